@@ -47,6 +47,7 @@ class Supervisor:
         self._chassis = assembly.robot.body.base
         self._base = assembly.base and BaseGroup(assembly.base)
         self._base_moves = False
+        self._base_is_driven = False
         self._lock = threading.Lock()
         self._emergency: Fault | None = None
         self._stop: Fault | None = self._seen.fault
@@ -60,13 +61,14 @@ class Supervisor:
     @property
     def at_rest(self) -> bool:
         """Whether every arm and the base stand still."""
-        return not self._base_moves and all(arm.at_rest for arm in self._arms.values())
+        return not (self._base_moves or self._base_is_driven) and all(arm.at_rest for arm in self._arms.values())
 
     def observe(self) -> Observation:
-        """What the driver saw at the end of the last period."""
+        """What the driver saw at the end of the last period. No other fault hides a fall."""
         seen = self._seen
         fault = self.fault
-        return replace(seen, fault=fault) if fault else seen
+        has_fallen = seen.fault and seen.fault.code == Code.FALL
+        return replace(seen, fault=fault) if fault and not has_fallen else seen
 
     def apply(self, command: Command | None) -> None:
         """Runs one period. None stands for an executor that said nothing."""
@@ -74,6 +76,8 @@ class Supervisor:
             if command and command.emergency_stop:
                 self.emergency_stop("the executor asked for it")
             complaint = self._check(command or Command())
+            if command is None and self._base_is_driven:
+                complaint = complaint or "the executor fell silent while the base moved"
             if self.fault:
                 self._calm_down(None if complaint else command)
             elif complaint:
@@ -154,6 +158,7 @@ class Supervisor:
 
     def _run(self, command: Command) -> None:
         self.periods += 1
+        self._base_is_driven = any(command.controllers.get(BASE_CONTROLLER, {}).values())
         try:
             self._driver.apply(command)
             self._take_in(self._driver.observe())

@@ -12,7 +12,7 @@ from eisa.executor.predicates.measurement import at_least, at_most
 from eisa.executor.safety import constraints
 from eisa.executor.safety.base_stability import BaseStabilityReader, bounds_of
 from eisa.executor.safety.constraints import Reading
-from eisa.executor.safety.sway import BRAKING_S, halting_distance_m, spare_speed
+from eisa.executor.safety.sway import Berth, walking_berth
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind, Evidence
 from eisa.model.mobile_base import planar
@@ -21,6 +21,7 @@ from eisa.retarget.time_parameterization import SHARES
 from eisa.robots.mobile_base import MobileBase
 from eisa.robots.walking import Sway
 
+BRAKING_S = 0.5  # the time over which the arm and a person may still close in, once it begins to slow
 RESUME_M = 0.03  # further off than where it stopped
 ROLL_AHEAD_S = 1.0
 ROLLS_M = 0.001  # how far an assisting base looks along its path, if it goes further than this
@@ -73,24 +74,24 @@ class SafetyMonitor:
         if human is None:
             return
         stop_m = human.min_distance or 0
-        speed = human.max_approach_speed or math.inf
         slow_m = max(stop_m, human.min_slow_distance or 0)
         if math.isinf(distance_m := constraints.person_distance_m(context, slow_m + 1)):
             return
-        halt_m = stop_m
-        chassis = context.world.assembly.robot.body.base
-        if chassis and chassis.legs and context.resource == context.world.assembly.robot.base:
-            sway = self._sway(chassis)
-            halt_m = halting_distance_m(human, chassis, sway) + chassis.sway_m
-            slow_m += chassis.sway_m
-            speed = spare_speed(speed, sway) or math.inf
         reading = Reading("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, least=True)
         self._record_margin(reading)
-        near = distance_m < slow_m + BRAKING_S * max(0, controller.top_speed - speed)
-        if near and math.isinf(controller.speed_cap) and math.isfinite(speed):
+        chassis = context.world.assembly.robot.body.base
+        walks = chassis and chassis.legs and context.resource == context.world.assembly.robot.base
+        speed = human.max_approach_speed or math.inf
+        berth = Berth(stop_m, slow_m + BRAKING_S * max(0, controller.top_speed - speed), speed)
+        if chassis and walks:
+            berth = walking_berth(human, chassis, self._sway(chassis))
+        near = distance_m < berth.slow_m
+        if near and math.isinf(controller.speed_cap) and math.isfinite(berth.speed_m_s):
             self._emit(EventKind.CONSTRAINT_APPROACHED, replace(reading, bound=slow_m), response="slow")
-        controller.cap_speed(speed * SHARES[0, 0] if near else math.inf)
-        if distance_m >= halt_m + RESUME_M * controller.slowed_by(Slowdown.PERSON):
+            if walks:
+                controller.brake_hard()
+        controller.cap_speed(berth.speed_m_s * SHARES[0, 0] if near else math.inf)
+        if distance_m >= berth.stop_m + RESUME_M * controller.slowed_by(Slowdown.PERSON):
             context.station.resume(context.resource, Slowdown.PERSON)
         elif context.instruction.safety.stop_mode == "emergency" and distance_m < stop_m:
             raise self._violation(reading)

@@ -1,6 +1,7 @@
 """What a gait's sway leaves of the limits on a tool, for the travel of the base."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,10 +9,10 @@ from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.safety import HumanSafety, KinematicLimits
 from eisa.retarget.action import MotionBounds
+from eisa.robots.descriptor import BRAKING_SHARE
 from eisa.robots.mobile_base import MobileBase
 from eisa.robots.walking import Sway
 
-BRAKING_S = 0.5  # the time over which the robot and a person may still close in, once it begins to slow
 MOST_SHARE = 0.95  # of a limit. A sway that takes more leaves too little to walk with.
 
 
@@ -63,9 +64,23 @@ def spare_speed(most_m_s: float, sway: Sway) -> float:
     return most_m_s - swayed_m_s if swayed_m_s <= MOST_SHARE * most_m_s else 0.0
 
 
+class Berth(NamedTuple):
+    """The distances from a person at which a motion begins to stop and to slow, and the speed that it slows to."""
+
+    stop_m: float
+    slow_m: float
+    speed_m_s: float
+
+
+def walking_berth(human: HumanSafety, chassis: MobileBase, sway: Sway) -> Berth:
+    """That of a walk. One whose sway alone is too fast near a person stops where another would slow."""
+    stop_m = (human.min_distance or 0) + chassis.sway_m
+    braking_m = chassis.max_speed_m_s**2 / (2 * BRAKING_SHARE * chassis.max_acceleration_m_s2)
+    slow_m = max(stop_m, (human.min_slow_distance or 0) + chassis.sway_m) + braking_m
+    speed_m_s = spare_speed(human.max_approach_speed or math.inf, sway)
+    return Berth(stop_m, slow_m, speed_m_s) if speed_m_s else Berth(slow_m, slow_m, math.inf)
+
+
 def halting_distance_m(human: HumanSafety, chassis: MobileBase, sway: Sway) -> float:
-    """How near a person a walk stops. That is before it would have to slow, if its sway alone is too fast for that."""
-    stop_m = human.min_distance or 0
-    if spare_speed(human.max_approach_speed or math.inf, sway):
-        return stop_m
-    return max(stop_m, human.min_slow_distance or 0) + BRAKING_S * chassis.max_speed_m_s
+    """How near a person the sway of a walk may bring the robot."""
+    return walking_berth(human, chassis, sway).stop_m - chassis.sway_m

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from eisa.geometry.convex import ConvexSet
+from eisa.geometry.convex import ConvexSet, Polytope
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.model.mobile_base import planar, standing
+from eisa.planning.base.broad_phase import BroadPhase
 from eisa.planning.base.field_of_view import FloorView
 from eisa.planning.base.ground import ground_of
 from eisa.planning.base.point_obstacles import Clutter, Patch
@@ -70,6 +71,23 @@ class FootprintChecker:
         aside_m = self.chassis.sway_m + SWAYED_M - BASE_CLEARANCE_M
         self._swayed = [Transform.of((0, side * aside_m, 0)) @ self._tool for side in (-1, 1) if aside_m > 0]
         self._allow_sway_at_start()
+        self._broad_phase = BroadPhase(self._within_reach(), self._reach_m(max(aside_m, 0)))
+
+    def _within_reach(self) -> list[Polytope]:
+        """The parts that the robot could come near. Only a load can hang so low as to meet a single step."""
+        parts = [part for solid in self.obstacles.values() for part in solid.parts]
+        if not (self.ground and self.steps):
+            return parts
+        step_m = 0 if self.group.state.loads else self.ground.max_step_m
+        lowest_m = min(tread.top_m for tread in self.ground.treads)
+        return parts + [tread.part for tread in self.ground.treads if tread.top_m > lowest_m + step_m + FLOOR_M]
+
+    def _reach_m(self, aside_m: float) -> float:
+        """From the base's middle, beyond which nothing counts. A path constraint may count from anywhere."""
+        constraints = self.group.constraints
+        if constraints.permitted or constraints.prohibited or constraints.clearances_m:
+            return math.inf
+        return self.radius_m + aside_m + 2 * self._clearance_m
 
     def _is_flat(self, solid: ConvexSet) -> bool:
         if not solid.parts:
@@ -107,6 +125,8 @@ class FootprintChecker:
 
     def _obstacle(self, pose: Array) -> Collision | None:
         self.checks += 1
+        if self._broad_phase.is_clear(pose):
+            return self._clutter.collision(pose)
         base = self.placed(pose)
         hits = (self._checker.collision_at(base @ tool) for tool in (self._tool, *self._swayed))
         hit = self._clutter.collision(pose) or next(filter(None, hits), None)
