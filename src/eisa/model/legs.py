@@ -1,6 +1,5 @@
 """A robot's legs in a model: their motors, and their kinematics."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,7 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.geometry.transform import UP, Array, Transform, rotation_about, turn_between
+from eisa.geometry.transform import Array, Transform, turn_between
 from eisa.model.actuators import ServoMaker
 from eisa.robots.legs import Legged
 
@@ -55,14 +54,9 @@ class Legs:
         """The joint positions from which to solve for a stance."""
         return np.concatenate([leg.home for leg in self.drive.legs], dtype=float)
 
-    def stance(self, base: Transform, spread: float = 0.0) -> list[Transform]:
-        """The pose of each sole, with the robot standing at `base`. A `spread` of 1 is the wide stance."""
-        poses = []
-        for leg in self.drive.legs:
-            outward = math.copysign(spread, leg.stance_m[1])
-            position = np.add(leg.stance_m, (0, outward * self.drive.spread_m, 0))
-            poses.append(base @ Transform(position, rotation_about(UP, outward * self.drive.toe_out_rad)))
-        return poses
+    def stance(self, base: Transform) -> list[Transform]:
+        """The pose of each sole, with the robot standing at `base`."""
+        return [base @ Transform.of(leg.stance_m) for leg in self.drive.legs]
 
     def jacobian(self, model: mujoco.MjModel, data: mujoco.MjData) -> Array:
         """The Jacobian of each sole in turn: six rows for a flat one, and three for a ball."""

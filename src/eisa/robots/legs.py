@@ -39,8 +39,7 @@ class Legged(Model):
     """A drive that walks. The base's frame is level and on the ground, between the feet.
 
     `trunk_m` is where the model's root stands in that frame. `max_step_m` is the highest step that it can cross, and
-    `sway_m` the furthest that any part strays from where it stands, as it walks. In the wide stance of a deep squat
-    each foot stands `spread_m` further out, and is turned out by `toe_out_rad`.
+    `sway_m` the furthest that any part strays from where it stands, as it walks.
     """
 
     kind: Literal["biped", "quadruped"]
@@ -48,8 +47,6 @@ class Legged(Model):
     trunk_m: Triple
     max_step_m: NonNegative = 0
     sway_m: Positive
-    spread_m: NonNegative = 0
-    toe_out_rad: NonNegative = 0
     stepping: Stepping = section(Stepping)  # of a biped
 
     @model_validator(mode="after")

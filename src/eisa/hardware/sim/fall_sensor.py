@@ -15,7 +15,7 @@ REMEDY = "stand it up, and start its driver anew"
 
 
 class FallSensor:
-    """Compares the trunk with the posture that it was told to hold. Its `fault` lasts."""
+    """Compares the trunk with its posture, or any between that and upright, as a gait rises to step. `fault` lasts."""
 
     def __init__(self, base: Base) -> None:
         self._base = base
@@ -29,7 +29,9 @@ class FallSensor:
     def _cause(self, data: mujoco.MjData, posture: Posture) -> str | None:
         base = self._base
         up_x, _, up_z = data.xmat[base.body, 6:].tolist()
-        upright = up_z * math.cos(posture.pitch_rad) - up_x * math.sin(posture.pitch_rad)
+        least_rad, most_rad = sorted((0.0, posture.pitch_rad))
+        meant_rad = min(max(math.atan2(-up_x, up_z), least_rad), most_rad)
+        upright = up_z * math.cos(meant_rad) - up_x * math.sin(meant_rad)
         if upright < math.cos(TILT_RAD):
             return f"it tilted by {math.acos(max(upright, -1)):.2f} rad, over {TILT_RAD} rad"
         if base.legs:

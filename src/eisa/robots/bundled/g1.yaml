@@ -12,8 +12,6 @@ simulation:
       trunk_m: [-0.02, 0, 0.74]
       sway_m: 0.06
       max_step_m: 0.1
-      spread_m: 0.06
-      toe_out_rad: 0.5
       legs:
         - &leg
           joints: [left_hip_pitch_joint, left_hip_roll_joint, left_hip_yaw_joint, left_knee_joint, left_ankle_pitch_joint, left_ankle_roll_joint]

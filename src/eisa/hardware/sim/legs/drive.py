@@ -1,5 +1,7 @@
 """The drive of a legged base: from a twist and a posture a period to a control for each physics step."""
 
+import cmath
+import math
 from collections.abc import Callable, Mapping
 
 import mujoco
@@ -14,7 +16,7 @@ from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.reference import Reference
 from eisa.hardware.sim.legs.terrain import Terrain
 from eisa.hardware.sim.legs.trot import Trot
-from eisa.model.mobile_base import Base, planar
+from eisa.model.mobile_base import Base
 
 GAITS: dict[str, Callable[[Walker, Array], Gait]] = {
     "biped": Biped,
@@ -34,6 +36,7 @@ class LegDrive:
         self._load = LoadSensor(model, base, period_s)
         walker = Walker(model, base, steps, self._reference, Terrain(model, qpos), self._load)
         self._gait = GAITS[base.legs.drive.kind](walker, qpos)
+        self._trunk_offset = complex(*base.trunk.position[:2])
         self._fallen = False
         self.posture = Posture()
 
@@ -62,7 +65,11 @@ class LegDrive:
         return self._gait.controls(data, self.posture)
 
     def _leash(self, data: mujoco.MjData) -> None:
-        x, y, heading_rad = planar(self._base.pose(data)).tolist()
+        """The trunk's left axis gives its heading, since that does not change as it pitches."""
+        x, y, _ = data.xpos[self._base.body].tolist()
+        rotation = data.xmat[self._base.body]
+        heading_rad = math.atan2(-rotation.item(1), rotation.item(4))
+        position = complex(x, y) - self._trunk_offset * cmath.rect(1, heading_rad)
         legs = zip(self._legs.soles, self._legs.drive.legs, strict=True)
         ground_m = min(data.site_xpos.item(site, 2) - leg.stance_m[2] for site, leg in legs)
-        self._reference.leash(complex(x, y), heading_rad, ground_m)
+        self._reference.leash(position, heading_rad, ground_m, slack_m=abs(self.posture.forward_m))

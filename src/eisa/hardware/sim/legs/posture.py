@@ -17,7 +17,6 @@ class Posture(NamedTuple):
     forward_m: float = 0.0
     up_m: float = 0.0
     pitch_rad: float = 0.0
-    spread: float = 0.0  # from the usual stance at 0 to the wide one of a deep squat at 1
 
     def trunk(self, standing: Transform) -> Transform:
         """The trunk's pose in the base's frame, given the one at which it usually stands."""
@@ -27,4 +26,4 @@ class Posture(NamedTuple):
     def walkable(self) -> "Posture":
         """The nearest posture in which steps are safe."""
         pitch_rad = min(max(self.pitch_rad, -WALKS_PITCHED_RAD), WALKS_PITCHED_RAD)
-        return Posture(0.0, min(max(self.up_m, -WALKS_BELOW_M), 0.0), pitch_rad, self.spread)
+        return Posture(0.0, min(max(self.up_m, -WALKS_BELOW_M), 0.0), pitch_rad)

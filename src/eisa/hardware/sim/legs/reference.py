@@ -114,11 +114,11 @@ class Reference:
         own = along / cmath.rect(1, self.heading_rad)
         self.velocity -= own * min((self.velocity / own).real, 0)
 
-    def leash(self, position: complex, heading_rad: float, ground_m: float) -> None:
+    def leash(self, position: complex, heading_rad: float, ground_m: float, slack_m: float = 0.0) -> None:
         """Drags it along with a robot that is shoved or held back, and eases it to the height of the ground."""
         lead = self.position - position
-        if abs(lead) > LEASH_M:
-            self.position = position + lead * LEASH_M / abs(lead)
+        if abs(lead) > (leash_m := LEASH_M + slack_m):
+            self.position = position + lead * leash_m / abs(lead)
         lead_rad = math.remainder(self.heading_rad - heading_rad, math.tau)
         self.heading_rad += min(max(lead_rad, -LEASH_RAD), LEASH_RAD) - lead_rad
         self.height_m += (ground_m - self.height_m) * CLIMB_PER_S * self._period_s

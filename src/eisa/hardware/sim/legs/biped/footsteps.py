@@ -10,7 +10,7 @@ from eisa.hardware.sim.legs.gait import Walker
 from eisa.hardware.sim.legs.reference import FORESIGHT_S
 
 PREVIEW = 3  # steps
-TURN_RAD = 0.4  # of a foot in one step, beyond the stance's own angle
+TURN_RAD = 0.4  # of a foot in one step, from the other
 OVER_AN_EDGE = 1.2  # times the longest step
 SWERVE_M_S3 = 10.0  # the speed at which a swinging foot's aim follows the plan, over its time left squared
 RETURN_M = 0.07  # how much of a shove's displacement each step takes back
@@ -35,7 +35,6 @@ class Footsteps:
         self._support_s = drive.stepping.swing_s / 2 + drive.stepping.double_support_s
         self._swerve_m_s2 = SWERVE_M_S3 * walker.period_s
         self.ground = Ground(walker.terrain, drive)
-        self.spread = 0.0
         self._returning_steps = 0
 
     @property
@@ -82,9 +81,7 @@ class Footsteps:
         """A foot's place in the stance about the reference, after a time."""
         position, heading_rad = self._reference.foresee(after_s)
         x, y, _ = self._drive.legs[side].stance_m
-        outward = self._outward[side] * self.spread
-        position += complex(x, y + outward * self._drive.spread_m) * cmath.rect(1, heading_rad)
-        return Foothold(position, heading_rad + outward * self._drive.toe_out_rad, self._reference.height_m)
+        return Foothold(position + complex(x, y) * cmath.rect(1, heading_rad), heading_rad, self._reference.height_m)
 
     def in_place(self, feet: list[Foothold]) -> bool:
         """Whether the reference is coming to rest, and further steps would leave both feet where they are."""
@@ -107,8 +104,7 @@ class Footsteps:
     ) -> Foothold:
         """The nearest foothold that this side's leg reaches from the other foot, and that the ground bears."""
         stance = feet[1 - side]
-        most_rad = TURN_RAD + 2 * self.spread * self._drive.toe_out_rad
-        turn_rad = clip(math.remainder(wish.heading_rad - stance.heading_rad, math.tau), -most_rad, most_rad)
+        turn_rad = clip(math.remainder(wish.heading_rad - stance.heading_rad, math.tau), -TURN_RAD, TURN_RAD)
         between = cmath.rect(1, stance.heading_rad + turn_rad / 2)
         outward = self._outward[side]
         stepping = self._stepping

@@ -54,7 +54,7 @@ class Biped:
         before = self._posture
         if posture != before:
             jump_m = max(math.dist(posture[:2], before[:2]), abs(posture.pitch_rad - before.pitch_rad) / 2)
-            if jump_m > JUMP_M or posture.spread != before.spread:
+            if jump_m > JUMP_M:
                 return True
         return self._walker.reference.leaves(self._standing.frame) or self._tips(data)
 

@@ -29,12 +29,19 @@ class Ground:
         self._level_m: float | None = None
 
     def survey(self, feet: list[Foothold]) -> None:
-        """Finds out whether the ground about the feet is level, if they have moved."""
+        """Finds out whether the ground about the feet is level, if they have moved.
+
+        Feet that both stand on what the terrain lacks, such as a loose board, take that to be level.
+        """
         middle = (feet[0].position + feet[1].position) / 2
-        if abs(middle - self._surveyed) > SURVEY_M / 10:
-            self._surveyed = middle
-            height_m = self._terrain.height_m(feet[0].position, feet[0].height_m)
-            self._level_m = height_m if self._terrain.is_level(middle, SURVEY_M, height_m) else None
+        if abs(middle - self._surveyed) < SURVEY_M / 10:
+            return
+        self._surveyed = middle
+        heights_m = [self._terrain.height_m(foot.position, foot.height_m) for foot in feet]
+        if all(foot.height_m - height_m > UNEVEN_M for foot, height_m in zip(feet, heights_m, strict=True)):
+            self._level_m = min(foot.height_m for foot in feet)
+        else:
+            self._level_m = max(heights_m) if self._terrain.is_level(middle, SURVEY_M, max(heights_m)) else None
 
     def nearest(
         self, wish: Foothold, start: Foothold, reachable: Callable[[complex], complex], aim: Foothold | None

@@ -70,7 +70,8 @@ class Swing:
 
     def accelerations(self, body: Body, side: int) -> list[float]:
         """Moves on by a period. Gives the sole's linear and angular accelerations in it, with feedback."""
-        across, turn = self._across, self._turn
+        across = self._across
+        turn = self._turn
         rate = (1 - self._progress) / self.left_s
         height_m, slope = self._height(self._progress)
         self._advance(rate)

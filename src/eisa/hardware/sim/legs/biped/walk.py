@@ -106,10 +106,9 @@ class Walk:
         if self._balance.is_lost(self._pendulum, self._feet):
             self._set_out()
             self._lift_best()
-        elif self._must_step(posture):
+        elif self._reference.leaves(frame):
             self.stepping = True
             if self._carriage.is_near(posture.walkable(), frame.position.item(2), RISEN_M):
-                self._footsteps.spread = self._spread(posture)
                 self._set_out()
                 self._strides.begin(self._footsteps.leading_side(self._feet), FIRST_SHIFT_S, self._pendulum.center)
             else:
@@ -128,17 +127,10 @@ class Walk:
         side = min((0, 1), key=lambda each: self._strides.cost_m(self._pendulum, self._feet, each))
         self._strides.lift(self._feet, side)
 
-    def _must_step(self, posture: Posture) -> bool:
-        return self._reference.leaves(self.support.frame) or self._spread(posture) != self._footsteps.spread
-
-    def _spread(self, posture: Posture) -> float:
-        """It travels in the usual stance."""
-        return 0.0 if self._reference.moving else posture.spread
-
     def _stand(self, posture: Posture) -> Array:
         frame = self.support.frame
         ground_m = frame.position.item(2)
-        if must_step := self._must_step(posture):
+        if must_step := self._reference.leaves(frame):
             posture = posture.walkable()
         error_m = frame.apply(posture.trunk(self._walker.base.trunk).position) - self._body.trunk_position
         pressures = self._balance.pressures(self._pendulum, self._feet, error_m)
