@@ -8,10 +8,11 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.declared import declared_poses
-from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointState, Observation
+from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointCommand, JointState, Observation
 from eisa.hardware.sim.actuators import ArmServos, EffortSensor, JawDrive, WristSensor
 from eisa.hardware.sim.base_drive import BaseDrive
 from eisa.hardware.sim.contact_sensor import ContactSensor
+from eisa.hardware.sim.coupling import Coupling
 from eisa.hardware.sim.fall_sensor import FallSensor
 from eisa.hardware.sim.finger_drive import FingerDrive
 from eisa.hardware.sim.legs.drive import LegDrive
@@ -66,6 +67,7 @@ class MujocoDriver(Driver):
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
         self._torso = TorsoDrive(model, data, assembly.torso, STEPS_A_PERIOD) if assembly.torso else None
+        self._coupling = Coupling(assembly, data, self.info.period_s) if assembly.torso else None
         base = assembly.base
         self._legs = LegDrive(model, base, data.qpos, STEPS_A_PERIOD) if base and base.legs else None
         self._base_drive = self._legs or (base and BaseDrive(model, base, data.qpos, STEPS_A_PERIOD))
@@ -144,11 +146,12 @@ class MujocoDriver(Driver):
         model = self._model
         data = self._data
         rows = self._controls
+        joints = self._coupling.add(command.joints) if self._coupling else command.joints
         for part, servos in self._arms.items():
-            rows.put(self._slots[part], servos.controls(command.joints.get(part)))
+            rows.put(self._slots[part], servos.controls(joints.get(part)))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(command.grips.get(part))
-        self._drive_torso(command)
+        self._drive_torso(joints.get(TORSO))
         if self._base_drive and (base := self._assembly.base):
             rows[:, base.servos] = self._base_drive.controls(data, command.controllers.get(BASE_CONTROLLER))
         for sensor in self._mean_efforts.values():
@@ -172,9 +175,9 @@ class MujocoDriver(Driver):
         if self._record:
             self._record.note_controls(rows.copy())
 
-    def _drive_torso(self, command: Command) -> None:
+    def _drive_torso(self, command: JointCommand | None) -> None:
         if self._torso and (torso := self._assembly.torso):
-            self._controls[:, torso.servos] = self._torso.controls(command.joints.get(TORSO))
+            self._controls[:, torso.servos] = self._torso.controls(command)
             if self._legs:
                 self._legs.posture = self._torso.posture
 

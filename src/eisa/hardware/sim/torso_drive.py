@@ -38,7 +38,8 @@ class TorsoDrive:
         self._trim = (self._trim + self._rate * error).clip(-self._most_trim, self._most_trim)
         if command:
             self._position = command.position
-            command = JointCommand(command.position[virtual:], command.velocity[virtual:])
+            effort = None if command.effort is None else command.effort[virtual:]
+            command = JointCommand(command.position[virtual:], command.velocity[virtual:], effort)
         return self._servos.controls(command) + self._trim
 
     def state(self, base: Transform | None, stance: Stance | None) -> JointState:

@@ -94,7 +94,7 @@ class LegTable:
         moments = pose.rotation.T @ np.array([[-y, 0, 1], [x, -1, 0], [0, 0, 0]])
         weight = np.vstack([[[0, 0, 0], [0, 0, 0], [1, 0, 0]], moments])
         wrenches = np.linalg.lstsq(contact[:, self._free_dof :][:, :6].T, weight, rcond=None)[0]
-        return LegPosture(trunk, data.qpos[legs.qpos], slope, own.T @ wrenches)
+        return LegPosture(trunk, data.qpos[legs.qpos], np.asarray(slope), own.T @ wrenches)
 
     def _measure(self) -> None:
         """Finds each leg's hip and ankle as it stands, and the furthest that any one joint takes them apart."""
@@ -112,7 +112,8 @@ class LegTable:
         self._ankles = ankles()
         longest_m = np.zeros(len(hips))
         for joint in np.concatenate(by_leg):
-            for position in np.linspace(*model.jnt_range[joint] if model.jnt_limited[joint] else (-3, 3), 24):
+            low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.pi, np.pi)
+            for position in np.linspace(low, high, 24):
                 data.qpos[legs.qpos] = self._standing.joints
                 data.qpos[model.jnt_qposadr[joint]] = position
                 mujoco.mj_kinematics(model, data)

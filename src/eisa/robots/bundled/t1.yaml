@@ -43,7 +43,7 @@ simulation:
     max_joint_jerk: 30
     balance_margin_m: 0.05
   configurations:
-    crouched: {torso: [0.04, -0.15, 0.4]}
+    crouched: {torso: [-0.04, -0.15, 0.4]}
     stowed:
       left_arm: [0.3, -1.3, 0, -1.9]
       right_arm: [0.3, 1.3, 0, 1.9]
