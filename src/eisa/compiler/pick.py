@@ -13,7 +13,7 @@ from eisa.isa.parameters import Carry, Grasp, Handling, Reach
 from eisa.isa.predicates import Grasped, Poured
 from eisa.isa.quantities import Angle, Length
 from eisa.isa.references import EntityRef, ResourceSelector
-from eisa.program import Call
+from eisa.program import Call, PickCfg
 from eisa.robots.presets.options import PickUpOptions
 
 LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a preference, since a shelf may be in the way
@@ -66,7 +66,8 @@ def take(
     locked = given(preconditions=context.names.locks.get(entity.id) or None)
     yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=preferences | onward)
     constraints = given(constraints=grasp_constraints(transfer, context))
-    yield Step("grasp", label, Grasp(object=entity, resource=hand, **constraints))
+    intent = given(grasp_intent=transfer.pick.cfg.intent if isinstance(transfer.pick.cfg, PickCfg) else None)
+    yield Step("grasp", label, Grasp(object=entity, resource=hand, **constraints, **intent))
     spills = any(context.lowerers[use.index].spills for use in transfer.uses)
     yield lift(label, entity, options.lift_height, given(handling=Handling(prevent_spill=True) if spills else None))
 

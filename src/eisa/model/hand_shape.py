@@ -11,6 +11,7 @@ from eisa.geometry.transform import UP, Array, Transform
 from eisa.scene.solidity import solid_geoms
 
 DIRECTIONS = unit_circle(180)[:, :2]
+END_FROM = 0.6  # of a link's length
 FACE_M = 0.0005  # points that are about this near to the outermost share a contact with it
 BALL = np.array(
     [[*(np.sqrt(1 - z * z) * each[:2]), z] for z in np.sin(np.linspace(-1.5, 1.5, 13)) for each in unit_circle(16)]
@@ -59,6 +60,13 @@ class HandShape:
     def points(self, bodies: Iterable[int]) -> Array:
         """The corners of all the solids of these bodies."""
         return np.vstack([np.empty((0, 3)), *self.pieces(bodies)])
+
+    def end(self, link: int) -> Array:
+        """The corners of the far part of a digit's last link, with what is fixed to that."""
+        weld = self.model.body_weldid[link]
+        points = self.points(body for body in self._geoms if self.model.body_weldid[body] == weld)
+        out_m = np.linalg.norm(points - self.anchor(self.model.body_jntadr[weld]), axis=1)
+        return np.asarray(points[out_m > END_FROM * out_m.max()])
 
     def anchor(self, joint: int) -> Array:
         """A joint's position."""

@@ -48,7 +48,7 @@ class GraspPoseCfg(Model):
 
 
 class PickCfg(BuiltInCall):
-    """Picks an object up. `grasp` names one of its affordances. `part` and `grasp_pose` extend the format."""
+    """Picks an object up. `grasp` names one of its affordances. `part`, `grasp_pose` and `intent` extend the format."""
 
     skill = "pick_up"
 
@@ -56,6 +56,7 @@ class PickCfg(BuiltInCall):
     grasp: Id | None = None
     part: Id | None = None
     grasp_pose: GraspPoseCfg | None = None
+    intent: Literal["pinch", "power"] | None = None
 
 
 class PlaceCfg(Landing, BuiltInCall):

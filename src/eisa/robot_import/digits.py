@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform, cross, norm
+from eisa.geometry.transform import Array, Transform, box_center, cross, norm
 from eisa.model.hand_shape import HandShape
+from eisa.robot_import.fingers import in_loops
 from eisa.robot_import.kinematic_tree import HINGE, frame_of, mimics_of
 from eisa.scene.body_tree import lineage
 
@@ -52,6 +53,12 @@ class Digits:
         length_m = min(_length_m(shape, digit) for digit in (thumb, fingers[0]))
         return cls(HandShape(model, joints, palm, _frame(shape, thumb, fingers[0])), thumb, fingers, rest, length_m)
 
+    def back(self) -> Transform:
+        """The middle of the back of the palm, in the model's world, turned as the frame of a grasp is."""
+        points = self.shape.points(solids_of(self.shape.model, self.shape.palm))
+        middle = box_center(points) if len(points) else np.zeros(3)
+        return self.shape.tool @ Transform.of((*middle[:2], points[:, 2].min(initial=0)))
+
 
 def chains_of(model: mujoco.MjModel, joints: list[int]) -> list[Digit]:
     """The digits: for each joint that hangs from none of the others, it and all that do hang from it."""
@@ -67,7 +74,7 @@ def chains_of(model: mujoco.MjModel, joints: list[int]) -> list[Digit]:
 
 def has_fingers(model: mujoco.MjModel, joints: list[int]) -> bool:
     """Whether these joints are those of three or more digits that each bend by themselves, as a gripper's do not."""
-    tied = model.eq_active0.any() and any(joint in mimics_of(model) for joint in joints)
+    tied = not mimics_of(model).keys().isdisjoint(joints) or not in_loops(model).isdisjoint(joints)
     digits = chains_of(model, joints)
     return not tied and len(digits) >= LEAST_DIGITS and all(len(each.joints) >= LEAST_DIGIT_JOINTS for each in digits)
 
@@ -81,7 +88,9 @@ def _check_joints(model: mujoco.MjModel, joints: list[int]) -> None:
 
 def solids_of(model: mujoco.MjModel, link: int) -> list[int]:
     """A link, and the bodies that are fixed to it."""
-    return [body for body in range(link, model.nbody) if model.body_weldid[body] == model.body_weldid[link]]
+    return [
+        body for body in range(1, model.nbody) if model.body_weldid[body] == model.body_weldid[link] > 0 or body == link
+    ]
 
 
 def _tip(shape: HandShape, digit: Digit) -> Array:

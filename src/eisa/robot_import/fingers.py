@@ -64,7 +64,7 @@ def close_linkages(tree: KinematicTree) -> dict[str, JointChange]:
     model = tree.model
     data = tree.data
     driving = drivers(tree)
-    held = {*driving, *mimics_of(model), *_in_loops(model), *np.flatnonzero(model.jnt_stiffness).tolist()}
+    held = {*driving, *mimics_of(model), *in_loops(model), *np.flatnonzero(model.jnt_stiffness).tolist()}
     changes = {}
     for joint in (joint for joint in tree.hand if joint not in held):
         carriers = [driver for driver in driving if model.jnt_bodyid[driver] in lineage(model, model.jnt_bodyid[joint])]
@@ -104,7 +104,7 @@ def _finger_roots(tree: KinematicTree) -> set[int]:
     return carrying if len(carrying) == 2 else roots
 
 
-def _in_loops(model: mujoco.MjModel) -> set[int]:
+def in_loops(model: mujoco.MjModel) -> set[int]:
     """The joints that a closed linkage or a tendon's equality constrains."""
     joints: set[int] = set()
     for index in np.flatnonzero(model.eq_active0):

@@ -1,6 +1,7 @@
 """Derives the settings of a hand with fingers: its synergies, their pads and forces, and its tool frame."""
 
 import math
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,11 +37,12 @@ def derive_hand(digits: Digits, stated_efforts: Array) -> DerivedHand:
     solver = PostureSolver(digits)
     tips = _declared(digits, efforts, "pinch", solver.pinch(1), digits.fingers[:1])
     synergies = {"pinch": tips}
-    for name, intent, postures in (("tripod", "pinch", solver.pinch(2)), ("power", "power", solver.wrap())):
-        try:
-            synergies[name] = _declared(digits, efforts, intent, postures, digits.fingers[:2])  # type: ignore[arg-type]
-        except ValueError:
-            continue  # the hand has no such grasp, and its profile will say so
+    more: list[tuple[str, Intent, Array]] = [("tripod", "pinch", solver.pinch(2)), ("power", "power", solver.wrap())]
+    for name, intent, postures in more:
+        for count in range(len(postures), 2, -1):  # as far as it goes on closing. If not at all, the hand lacks it.
+            with suppress(ValueError):
+                synergies[name] = _declared(digits, efforts, intent, postures[:count], digits.fingers[:2])
+                break
     settings = {"kind": "fingers", **USUAL, "synergies": synergies}
     if not stated_efforts.all():
         settings["max_joint_effort"] = listed(efforts)

@@ -7,11 +7,14 @@ import numpy as np
 
 from eisa._util.documents import Document, Location
 from eisa.isa.errors import Code, InputError
+from eisa.model.actuators import effort_limit
 from eisa.model.assembly import Rig, rig_of
 from eisa.robot_import.collision import concave_links, touching_links
+from eisa.robot_import.digits import Digits, has_fingers
 from eisa.robot_import.draft import ARM, GRIPPER, SIMULATION, RobotDraft, listed, placed
 from eisa.robot_import.fingers import close_linkages
 from eisa.robot_import.gripper import Hand, measure_hand
+from eisa.robot_import.hand import MOST_N, derive_hand
 from eisa.robot_import.mounting import AS_MODELED, Mounting, mountings
 from eisa.robot_import.survey import Survey, joint_limits, survey
 from eisa.robot_import.workspace import AREA_M, CENTERS_M, AreaSearch, WorkingArea, strength
@@ -95,6 +98,9 @@ def _measure_hand(found: Survey) -> None:
     sheet = found.sheet
     if not found.tree.hand:
         raise ValueError("the model locks every joint of its hand. Give their ranges under simulation.joints")
+    if has_fingers(found.tree.model, found.tree.hand):
+        _derive_synergies(found)
+        return
     found.change(close_linkages(found.tree), "nothing in the model holds this joint of the hand")
     hand = measure_hand(found.tree, found.spec)
     _set_hand(sheet, hand)
@@ -111,6 +117,26 @@ def _measure_hand(found: Survey) -> None:
         (*GRIPPER, "speed_m_s"): "of the gap; give the maker's value",
         (*GRIPPER, "pad_friction"): "that of rubber",
     }
+
+
+def _derive_synergies(found: Survey) -> None:
+    sheet = found.sheet
+    tree = found.tree
+    names = tree.names(tree.hand)
+    digits = Digits.of(tree.model, tree.hand)
+    efforts = np.array([effort_limit(found.spec, found.spec.joint(name)) for name in names])
+    settings, tcp = derive_hand(digits, efforts)
+    _set_hand(sheet, Hand(names, digits.rest, digits.rest, tree.model.body(digits.shape.palm).name, tcp, settings))
+    del sheet.guesses[GRIPPER], sheet.guesses["skill_profile", "command_presets", 0, "commands"]
+    sheet.guesses |= {
+        (*ARM, "tcp"): "between the pads of the pinch",
+        (*GRIPPER, "speed_m_s"): "of the gap",
+        (*GRIPPER, "pad_friction"): "that of rubber",
+    }
+    for name in settings["synergies"]:
+        sheet.guesses[*GRIPPER, "synergies", name, "force_n"] = f"what the motors give, and at most {MOST_N:g} N"
+    if "max_joint_effort" in settings:
+        sheet.guesses[*GRIPPER, "max_joint_effort"] = "the model lacks some; give the maker's values"
 
 
 def _rate_arm(sheet: RobotDraft, candidates: list[Mounting], file: Path) -> None:
@@ -196,14 +222,17 @@ def _limits(speed_m_s: float) -> dict[str, Any]:
 
 
 def _skill_profile(name: str, hand: Hand) -> dict[str, Any]:
-    endpoints = [
+    endpoints: list[dict[str, Any]] = [
         {"endpoint_id": "motion", "control_part": "arm", "capabilities": list(SOLVED)},
-        {"endpoint_id": "grasp", "control_part": "eef", "capabilities": [GRASP_CAPABILITY], "command_preset": "jaws"},
+        {"endpoint_id": "grasp", "control_part": "eef", "capabilities": [GRASP_CAPABILITY]},
     ]
-    commands = {"open": listed(hand.open), "grasp": listed(hand.shut)}
-    return {
+    profile = {
         "contract_id": "single_arm_parallel_gripper",
         "profile_id": name,
         "resources": [{"resource_id": "primary_manipulator", "endpoints": endpoints}],
-        "command_presets": [{"preset_id": "jaws", "control_part": "eef", "commands": commands}],
     }
+    if "synergies" in hand.settings:
+        return profile
+    endpoints[1]["command_preset"] = "jaws"
+    commands = {"open": listed(hand.open), "grasp": listed(hand.shut)}
+    return profile | {"command_presets": [{"preset_id": "jaws", "control_part": "eef", "commands": commands}]}

@@ -13,6 +13,7 @@ from eisa.model.files import ParsedModel, attach, load_geometry, parse_model
 from eisa.model.gripper import solid_points
 from eisa.model.joints import change_joints, fix_locked_joints
 from eisa.retarget.grip_force import GRAVITY
+from eisa.robot_import.digits import Digits, has_fingers
 from eisa.robot_import.draft import ARM, SIMULATION, RobotDraft, listed, placed
 from eisa.robot_import.kinematic_tree import HINGE, KinematicTree, turn_onto_z
 from eisa.robots.description import JointChange, ModelFile
@@ -152,7 +153,11 @@ def _attach_gripper(found: Survey, gripper: ModelFile | None, folder: Path) -> N
         found.least_grip_n = USUAL_LEAST_GRIP_N
     if not (model := _compile(sheet, hand, PREFIX)).njnt:
         raise ValueError(f"{(gripper or USUAL_GRIPPER).path} has no joint, so it is no gripper")
-    pose = pose @ Transform(np.zeros(3), turn_onto_z(_finger_direction(model)))
+    if has_fingers(model, joints := list(range(model.njnt))):
+        pose = pose @ Digits.of(model, joints).back().inverse()
+        sheet.guesses[*where, "prefix"] = "the back of the palm is on the flange; give your adapter's pose, if not"
+    else:
+        pose = pose @ Transform(np.zeros(3), turn_onto_z(_finger_direction(model)))
     attachment |= {"prefix": PREFIX, "body": body, **placed(pose)}
     fingers = [PREFIX + joint.name for joint in hand.spec.joints]
     socket = found.spec.body(body).add_site(pos=pose.position, quat=pose.quaternion_wxyz)

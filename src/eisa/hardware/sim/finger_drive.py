@@ -11,7 +11,7 @@ from eisa.hardware.protocol import GripCommand, GripState
 from eisa.hardware.sim.actuators import next_aim_m
 from eisa.model.assembly import Limb
 from eisa.model.hand import STIFFNESS_N_PER_M
-from eisa.model.synergy import SynergyJaws
+from eisa.model.synergy import OnSynergy
 
 
 class Yield(NamedTuple):
@@ -59,9 +59,12 @@ class FingerDrive:
         positions = self._data.qpos[self._limb.jaw_qpos]
         if self._changing is not None:
             return GripState(self._gap_m, 0.0, self._synergy, positions)
-        _, slope, lever = self._measure()
+        at = self._measure()
+        along = (
+            at.lever if self._limb.synergies[self._synergy].wraps else at.slope
+        )  # in which only the squeeze does work
         efforts = self._data.qfrc_actuator[self._dofs] - self._weight()
-        return GripState(self._gap_m, float(-(efforts @ slope) / (lever @ slope)), self._synergy, positions)
+        return GripState(self._gap_m, float(-(efforts @ along) / (at.lever @ along)), self._synergy, positions)
 
     def control(self, command: GripCommand | None) -> Array:
         """The servos' targets for this period."""
@@ -70,29 +73,29 @@ class FingerDrive:
             return np.asarray(self._change(wanted) + self._weight() / self._stiffness)
         if self._changing is not None:
             return np.asarray(self._changing + self._weight() / self._stiffness)
-        posture, _, lever = self._measure()
+        at = self._measure()
         gripper = self._limb.shaped(self._synergy).manipulator.gripper
         self._aim_m = next_aim_m(self._command, gripper, self._gap_m, self._aim_m, self._period_s, STIFFNESS_N_PER_M)
-        self._conform(posture, lever)
-        efforts = STIFFNESS_N_PER_M * (self._aim_m - self._gap_m) * lever + self._weight()
-        return np.asarray(posture + self._conformed + efforts / self._stiffness)
+        self._conform(at)
+        efforts = STIFFNESS_N_PER_M * (self._aim_m - self._gap_m) * at.lever + self._weight()
+        return np.asarray(at.posture + self._conformed + efforts / self._stiffness)
 
     def _weight(self) -> Array:
         return np.asarray(self._data.qfrc_bias[self._dofs] - self._data.qfrc_gravcomp[self._dofs])
 
-    def _measure(self) -> tuple[Array, Array, Array]:
-        """Finds the gap, and gives the synergy's posture, its slope and its levers there."""
+    def _measure(self) -> OnSynergy:
+        """Finds the gap, and gives the synergy there."""
         if self._data.time != self._measured_s:
             self._measured_s = self._data.time
             jaws = self._limb.synergies[self._synergy]
             positions = self._data.qpos[self._limb.jaw_qpos]
             for _ in range(2):  # Newton's method
-                near_m, posture, slope, lever = _station(jaws, self._gap_m)
-                self._gap_m = near_m + float(lever @ (positions - posture) / (lever @ slope))
-            self._at_gap = _station(jaws, self._gap_m)[1:]
+                at = jaws.on(self._gap_m)
+                self._gap_m = at.gap_m + at.wider_m(positions)
+            self._at_gap = jaws.on(self._gap_m)
         return self._at_gap
 
-    def _conform(self, posture: Array, lever: Array) -> None:
+    def _conform(self, at: OnSynergy) -> None:
         blocked = self._last_gap_m - self._gap_m < BLOCKED_M < self._gap_m - self._aim_m - BLOCKED_M
         self._last_gap_m = self._gap_m
         duration_s, share = WRAP_YIELD if self._limb.synergies[self._synergy].wraps else PINCH_YIELD
@@ -101,15 +104,14 @@ class FingerDrive:
             self._conformed *= RELAX
         elif self._command.gap_m == 0 and self._pressed_s < duration_s and (blocked or self._pressed_s):
             self._pressed_s += self._period_s
-            off = self._data.qpos[self._limb.jaw_qpos] - posture
-            slope = self._at_gap[1]
-            self._conformed = share * (off - slope * (lever @ off) / (lever @ slope))
+            positions = self._data.qpos[self._limb.jaw_qpos]
+            self._conformed = share * (positions - at.posture - at.slope * at.wider_m(positions))
 
     def _change(self, wanted: str) -> Array:
         """One period of the way to the wanted synergy, at the commanded gap."""
         jaws = self._limb.synergies[wanted]
         opening_m = self._hand.synergies[wanted].opening_m
-        gap_m, goal, _, _ = _station(jaws, min(self._command.gap_m, opening_m))
+        gap_m, goal, *_ = jaws.on(min(self._command.gap_m, opening_m))
         targets = self._data.qpos[self._limb.jaw_qpos] if self._changing is None else self._changing
         way = goal - targets
         stride = self._hand.max_joint_speed * self._period_s
@@ -121,15 +123,3 @@ class FingerDrive:
             self._conformed[:] = self._pressed_s = self._settling = 0
             self._changing = None
         return np.asarray(targets)
-
-
-def _station(jaws: SynergyJaws, gap_m: float) -> tuple[float, Array, Array, Array]:
-    """The nearest gap that the synergy has, and there its posture, that posture's slope, and its levers."""
-    gaps_m = jaws.gaps_m
-    gap_m = min(max(gap_m, gaps_m.item(0)), gaps_m.item(-1))
-    row = min(int(gaps_m.searchsorted(gap_m, "right")), len(gaps_m) - 1) - 1
-    step_m = gaps_m.item(row + 1) - gaps_m.item(row)
-    past_m = gap_m - gaps_m.item(row)
-    slope = (jaws.joint_positions[row + 1] - jaws.joint_positions[row]) / step_m
-    lever = jaws.levers[row] + (jaws.levers[row + 1] - jaws.levers[row]) * (past_m / step_m)
-    return gap_m, jaws.joint_positions[row] + slope * past_m, slope, lever

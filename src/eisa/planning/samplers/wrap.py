@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,26 +27,35 @@ MOST_TAPER_M = 0.008  # between the widths under any two digits
 PAST_DIGIT_M = 0.004  # by which the object must go on beyond the middle of the outermost
 
 
+class Wrap(NamedTuple):
+    """A candidate, in the world: the tool's pose, and the middle and width of the stretch that it takes."""
+
+    cost: float
+    tool: Transform
+    middle: Array
+    width_m: float
+
+
 def sample_wraps(group: GroupState, query: GraspQuery) -> Iterator[ParallelGrasp]:
     """Best first: near the center of mass, with the palm square to a face and the wrist toward the shoulder."""
     entity = query.entity
     pose = group.state.poses[entity]
     solid = group.scene.solid(entity).moved(pose)
     center = group.scene.center(entity, group.state.poses)
-    found = []
+    found = list[Wrap]()
     for axis, side, point in _axes(group, entity, center):
         for shift_m in SHIFTS_M:
             frame = Transform(point + shift_m * axis, np.column_stack([axis, side, cross(axis, side)]))
-            found += [(cost + 10 * norm(frame.position - center), *rest) for cost, *rest in _round(group, solid, frame)]
+            found += _round(group, solid, frame)
     zones = list(filter(None, (query.zones, [replace(zone, pose=pose @ zone.pose) for zone in query.bounds.zones])))
-    found = [each for each in found if all(_within(allowed, *each[1:]) for allowed in zones)]
+    found = [each for each in found if all(_within(allowed, each) for allowed in zones)]
     if not found:
         gripper = group.limb.manipulator.gripper
         sizes = f"{(gripper.min_gap_m or 0) * 1000:.0f} to {_widest_m(group) * 1000:.0f} mm thick"
         cause = f"{entity!r} has no stretch for the fingers to wrap, {sizes} and longer than they are apart"
         raise Failure(Code.NO_GRASP, cause, entity=entity)
     to_object = pose.inverse()
-    costs = [cost + _awkwardness(group, tool) for cost, tool, _, _ in found]
+    costs = [each.cost + 10 * norm(each.middle - center) + _awkwardness(group, each.tool) for each in found]
     for index in np.argsort(np.round(costs, 6), kind="stable"):
         _, tool, contact, width_m = found[index]
         yield ParallelGrasp(to_object @ tool, to_object.apply(contact), width_m)
@@ -86,8 +96,8 @@ def _axes(group: GroupState, entity: str, center: Array) -> Iterator[tuple[Array
                 yield axis, side / norm(side), point
 
 
-def _round(group: GroupState, solid: ConvexSet, frame: Transform) -> Iterator[tuple[float, Transform, Array, float]]:
-    """The wraps about a frame's x, either way up: each one's cost, tool pose, middle and width."""
+def _round(group: GroupState, solid: ConvexSet, frame: Transform) -> Iterator[Wrap]:
+    """The wraps about a frame's x, either way up."""
     jaws = _jaws(group)
     gripper = group.limb.manipulator.gripper
     reach_m = np.abs(np.concatenate(jaws.digits_m)).max() + PAST_DIGIT_M
@@ -111,9 +121,9 @@ def _round(group: GroupState, solid: ConvexSet, frame: Transform) -> Iterator[tu
         for x in (axis, -axis):
             rotation = np.column_stack([x, cross(-back, x), -back])
             tool = Transform(middle - rotation @ (seat + UP * along_m), rotation)
-            yield 30 * (depth_m - widths_m.min()), tool, middle, width_m
+            yield Wrap(30 * (depth_m - widths_m.min()), tool, middle, width_m)
 
 
-def _within(zones: Sequence[Zone], tool: Transform, middle: Array, width_m: float) -> bool:
-    pads = middle + np.outer((-width_m / 2, width_m / 2), tool.rotation[:, 1])
+def _within(zones: Sequence[Zone], wrap: Wrap) -> bool:
+    pads = wrap.middle + np.outer((-wrap.width_m / 2, wrap.width_m / 2), wrap.tool.rotation[:, 1])
     return bool((outside_m(zones, pads) <= 1e-4).all())
