@@ -11,7 +11,6 @@ import numpy as np
 from eisa._util.documents.writer import write_whole
 from eisa.api.command_result import CommandResult
 from eisa.api.config import RunConfig
-from eisa.api.own_robot import with_own_robot
 from eisa.api.task import scene_defaults
 from eisa.api.workcell_spec import WorkcellSpec
 from eisa.command.grounding.names import Names
@@ -95,6 +94,7 @@ class RobotFacts(Model):
     gripper_joints: tuple[str, ...] = ()
     opening_m: float | None = None
     starts: Literal["as in the file", "at its home"] | None = None
+    second_arm: str | None = None  # its top body, if one more arm is driven
 
 
 class Inspected(CommandResult):
@@ -127,7 +127,7 @@ def inspect_scene(
     if options.out and options.out.suffix.lower() != ".png":
         raise InputError("is to be a picture, so its name must end in .png", code=Code.FILE, file=options.out)
     spec = WorkcellSpec.of(scene_defaults(options.scene), options)
-    loaded, robot, robot_facts = _own_robot(spec.load_scene())
+    loaded, robot, robot_facts = _own_robot(spec)
     robot = robot or load_robot(spec.robot)
     layout = _start_layout(loaded, robot)
     names = Names(layout)
@@ -157,16 +157,19 @@ def inspect_scene(
     return inspected
 
 
-def _own_robot(scene: Scene) -> tuple[Scene, Robot | None, RobotFacts | None]:
+def _own_robot(spec: WorkcellSpec) -> tuple[Scene, Robot | None, RobotFacts | None]:
+    scene = spec.load_scene()
     if (own := scene.own_robot) is None:
         return scene, None, None
     found = RobotFacts(root=own.root, reason=own.reason, position_m=_rounded(own.root_pose.position))
     try:
-        staged, robot = with_own_robot(scene)
+        staged, robot = spec.with_own_robot(scene)
     except InputError as fault:
         return scene, None, found.model_copy(update={"fault": fault.cause})
-    (arm,) = robot.manipulators.values()
+    arm = next(iter(robot.manipulators.values()))
+    second = staged.own_robot and staged.own_robot.second
     facts = {
+        "second_arm": second.root if second else None,
         "file": robot.document.file,
         "arm_joints": robot.body.control_parts[arm.arm_part],
         "gripper_joints": robot.body.control_parts[arm.gripper_part],

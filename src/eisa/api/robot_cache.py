@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import zipfile
 import zlib
 from collections import defaultdict
@@ -14,8 +15,10 @@ import numpy as np
 
 from eisa._util.documents.file_scan import scan
 from eisa.deployment.sources import Sources
+from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, InputError
 from eisa.robot_import.cache import MODEL, ROBOT_FILE, cached_import
+from eisa.robot_import.two_arms import SECOND, joined
 from eisa.robots import Robot, load_robot
 from eisa.robots.description import ModelFile
 from eisa.scene.draft import compile_spec
@@ -33,6 +36,22 @@ def imported(own: OwnRobot, scene_file: Path) -> Robot:
         _write_robot_file(own, folder)
 
     return _loaded(cached_import(_content(own, scene_file), write))
+
+
+def imported_pair(first: Robot, second: Robot, pose: Transform) -> Robot:
+    """Two imported arms as one robot, from a cached folder likewise. The second stands at `pose` from the first."""
+    assert first.document.file and second.document.file
+    folders = first.document.file.parent, second.document.file.parent
+    text = joined(first.document.data, second.document.data, pose).text()
+
+    def write(folder: Path) -> None:
+        shutil.copytree(folders[0], folder, dirs_exist_ok=True)
+        shutil.copytree(folders[1], folder / SECOND)
+        (folder / ROBOT_FILE).rename(folder / f"first_{ROBOT_FILE}")
+        note = f"# Joined from first_{ROBOT_FILE} and {SECOND}/{ROBOT_FILE}, which mark each guess and are not read.\n"
+        (folder / ROBOT_FILE).write_text(note + text, encoding="utf-8")
+
+    return _loaded(cached_import(f"{folders[0].name} {folders[1].name} {text}".encode(), write))
 
 
 _loaded = lru_cache(maxsize=4)(load_robot)  # the same `Robot` has its model and its tables ready

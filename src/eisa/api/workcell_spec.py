@@ -1,6 +1,7 @@
 """The specification of a workcell: all that it takes to load a scene and a robot again."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -21,6 +22,7 @@ from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.isa.errors import InputError
 from eisa.robots import Robot, bundled_robots, load_robot
 from eisa.scene import Scene, load_scene
+from eisa.scene.mjcf import BOTH_ARMS
 from eisa.tasks import bundled_tasks
 
 NO_OVERRIDES = Overrides()
@@ -79,17 +81,28 @@ class WorkcellSpec:
         _, scene, robot = self.load_resolved(origin)
         return scene, robot
 
-    def load_scene(self) -> Scene:
-        """Loads the scene alone, with its overrides."""
-        if (overrides := self.scene_overrides) is None:
-            return load_scene(scene_file(self.scene), self.seed, loader_version=self.loader_version)
-        scene = load_scene(scene_file(self.scene), self.seed, overrides.robot, self.loader_version)
+    def load_scene(self, *, both_arms: bool = False) -> Scene:
+        """Loads the scene alone, with its overrides. It loses the partner of its own arm too, with `both_arms`."""
+        overrides = self.scene_overrides
+        root = BOTH_ARMS if both_arms else overrides.robot if overrides else None
+        scene = load_scene(scene_file(self.scene), self.seed, root, self.loader_version)
+        if overrides is None:
+            return scene
         source = read_document(self.integration) if self.integration else Document(None, scene.file)
         return overridden(scene, overrides, source)
 
+    def with_own_robot(self, scene: Scene) -> tuple[Scene, Robot]:
+        """The scene with the robot that it holds: both of two arms that work together, if both can be driven."""
+        stored = self.own_robot_file
+        if scene.own_robot and scene.own_robot.has_partner:
+            with suppress(InputError):
+                if stored is None or len(load_robot(stored, self.loader_version).manipulators) == 2:
+                    return with_own_robot(self.load_scene(both_arms=True), stored)
+        return with_own_robot(scene, stored)
+
     def _with_robot(self, scene: Scene, origin: Document | None) -> tuple[Scene, Robot]:
         if self.robot == OWN_ROBOT:
-            scene, robot = with_own_robot(scene, self.own_robot_file)
+            scene, robot = self.with_own_robot(scene)
         else:
             robot = load_robot(self.robot, self.loader_version)
         try:

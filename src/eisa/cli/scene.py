@@ -113,6 +113,8 @@ def _robot_lines(robot: "RobotFacts | None") -> Iterator[Line]:
         return
     yield Line("  arm", f"{', '.join(robot.arm_joints)}; starts {robot.starts}", "dim")
     yield Line("  gripper", f"{', '.join(robot.gripper_joints)}; opens {robot.opening_m:g} m", "dim")
+    if robot.second_arm:
+        yield Line("  second arm", f"{robot.second_arm}, which is driven too", "dim")
     yield Line("  file", f"{robot.file}, which marks each guess", "dim")
 
 

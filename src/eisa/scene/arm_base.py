@@ -62,8 +62,8 @@ class ArmBase:
         found = None
         while body:
             rest = subtree_mask(self.model, body) & ~self.links
-            x, y, z = self.mount.inverse().apply(self._corners(rest)).T / self._length_m
-            beside_base = (z * self._length_m > -LEVEL_M) & (np.hypot(x, y) > BASE_RADIUS)
+            x, y, z = self.mount.inverse().apply(self._corners(rest)).T / self.length_m
+            beside_base = (z * self.length_m > -LEVEL_M) & (np.hypot(x, y) > BASE_RADIUS)
             in_workspace = (x > BASE_RADIUS) | (np.abs(y) > PEDESTAL_WIDTH)
             if self.model.body_jntnum[rest].any() or (beside_base | in_workspace).any():
                 break
@@ -124,7 +124,7 @@ class ArmBase:
         return np.asarray(axis * math.copysign(1, outward @ axis))
 
     @cached_property
-    def _length_m(self) -> float:
+    def length_m(self) -> float:
         """The length along the links to the furthest."""
         lengths_m = {self.first: 0.0}
         for body in np.flatnonzero(subtree_mask(self.model, self.first))[1:]:  # parents come first
@@ -136,7 +136,7 @@ class ArmBase:
         points = np.vstack([self._corners(bodies), self.data.xpos[bodies]]) - self._anchor
         along = points @ self._axis
         radii = np.linalg.norm(points - np.outer(along, self._axis), axis=1)
-        return bool(radii.max() < radius * self._length_m and -along.min() < BASE_DEPTH * self._length_m)
+        return bool(radii.max() < radius * self.length_m and -along.min() < BASE_DEPTH * self.length_m)
 
     def _corners(self, bodies: Mask) -> Array:
         """The corners of the bounding boxes of these bodies' solid geoms, in the world."""

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
 from xml.etree import ElementTree
 
 import mujoco
@@ -21,8 +21,10 @@ from eisa.scene.unused import set_aside
 from eisa.scene.urdf import is_urdf, keeping_visuals
 from eisa.scene.xml_checks import MAX_BYTES, check_xml
 
-__all__ = ["MAX_BYTES", "RobotRoot", "open_mjcf", "read_mjcf"]
-RobotRoot = str | Literal[False] | None  # the top body of a file's robot, False if it has none, or None to find out
+__all__ = ["BOTH_ARMS", "MAX_BYTES", "RobotRoot", "open_mjcf", "read_mjcf"]
+BOTH_ARMS: Final = 2
+# The top body of a file's robot, or False if it has none. None finds it, and BOTH_ARMS its partner too.
+RobotRoot = str | Literal[False, 2] | None
 
 
 def read_mjcf(file: Path, loader_version: int = LOADER_VERSION) -> Draft:
@@ -75,6 +77,6 @@ def open_mjcf(
     draft = read_mjcf(file, loader_version)
     start_from_keyframe(draft, keyframe)
     if robot_root is not False and loader_version >= 2:
-        draft.robot = take_robot(draft, robot_root)
+        draft.robot = take_robot(draft, both=True) if robot_root == BOTH_ARMS else take_robot(draft, robot_root)
     set_aside(draft)
     return draft

@@ -20,6 +20,8 @@ class OwnRobot:
 
     `root` is its top body, which the file has at `root_pose`. `posture` is that of the start keyframe, or else the
     reference pose. `fixtures` says what each body is that stays in the scene and goes with robots.
+
+    It `has_partner` if one more arm works in the same place. If that was taken too, it is the `second`.
     """
 
     root: str
@@ -29,6 +31,8 @@ class OwnRobot:
     posture: dict[str, float]
     reason: str
     fixtures: dict[str, str]
+    has_partner: bool = False
+    second: "OwnRobot | None" = None
 
     def hide_collision_shapes(self, model: mujoco.MjModel) -> None:
         """Hides collision geoms that the file keeps in a visible group. The robot's geoms tell which group that is."""

@@ -1,5 +1,7 @@
 """Takes the robot out of a scene that holds one, so that it can be imported like any other, or replaced."""
 
+from dataclasses import replace
+
 import mujoco
 import numpy as np
 
@@ -15,10 +17,11 @@ from eisa.scene.own_robot import IDLE_ARM, PEDESTAL, OwnRobot
 from eisa.scene.spec_edits import drop_unused_assets, freeze, keep_only, name_bodies, remove_body, without_visuals
 
 
-def take_robot(draft: Draft, root: str | None = None) -> OwnRobot | None:
+def take_robot(draft: Draft, root: str | None = None, *, both: bool = False) -> OwnRobot | None:
     """Removes the robot from a draft that has taken its keyframe. `root` names its top body, if that is known.
 
-    Of several arms it takes the one nearest to the work. The others stay, fixed in their postures.
+    Of several arms it takes the one nearest to the work, and with `both` also its partner, if it has one. The others
+    stay, fixed in their postures.
     """
     spec = draft.spec
     if root is None and not find_arms(spec):
@@ -31,26 +34,50 @@ def take_robot(draft: Draft, root: str | None = None) -> OwnRobot | None:
     bases = {name: ArmBase(model, data, model.body(name).id) for name in arms}
     first = _first_below(draft, root) if root else min(bases, key=lambda name: norm(bases[name].to_work))
     base = bases.pop(first, None) or ArmBase(model, data, model.body(first).id)
+    reason = "the integration file says so" if root else f"it has {arms[first]} driven joints in series"
+    robot, kept = _arm(draft, base, root, reason)
+    own = subtree_mask(model, model.body(root).id) if root else base.links
+    idle = [other for other in bases.values() if not own[other.root]]
+    if root is None and len(idle) == 1 and _works_with(idle[0], base):
+        robot = replace(robot, has_partner=True)
+        if both:
+            second, second_kept = _arm(draft, idle.pop(), None, reason)
+            robot = replace(robot, second=second, fixtures=robot.fixtures | second.fixtures)
+            _clear_away(draft, second, second_kept, [], model)
+    fixtures = {model.body(other.pedestal or other.root).name: IDLE_ARM for other in idle}
+    robot = replace(robot, fixtures=fixtures | robot.fixtures)
+    _clear_away(draft, robot, kept, [model.body(other.root).name for other in idle], model)
+    return robot
+
+
+def _arm(draft: Draft, base: ArmBase, root: str | None, reason: str) -> tuple[OwnRobot, set[str]]:
+    """One arm as a robot, and the bodies that hang from it but are no part of it."""
+    model = base.model
     top = model.body(root or base.root)
     own = subtree_mask(model, top.id) if root else base.links
     others = {model.body(body).name for body in np.flatnonzero(subtree_mask(model, top.id) & ~own)}
-    root_pose = Transform.from_wxyz(data.xpos[top.id].copy(), data.xquat[top.id])
-    idle = [other for other in bases.values() if not own[other.root]]
-    fixtures = {model.body(other.pedestal or other.root).name: IDLE_ARM for other in idle}
-    if base.pedestal and (others or not own[base.pedestal]):
-        fixtures[model.body(base.pedestal).name] = PEDESTAL
+    root_pose = Transform.from_wxyz(base.data.xpos[top.id].copy(), base.data.xquat[top.id])
     joints = [model.joint(joint) for joint in np.flatnonzero(own[model.jnt_bodyid])]
+    has_pedestal = base.pedestal and (others or not own[base.pedestal])
     robot = OwnRobot(
         root=top.name,
-        spec=keep_only(spec, top.name, base.mount.inverse() @ root_pose, without=others),
+        spec=keep_only(draft.spec, top.name, base.mount.inverse() @ root_pose, without=others),
         root_pose=root_pose,
         mount=base.mount,
         posture={joint.name: draft.joint_positions.get(joint.name, float(joint.qpos0[0])) for joint in joints},
-        reason="the integration file says so" if root else f"it has {arms[first]} driven joints in series",
-        fixtures=fixtures,
+        reason=reason,
+        fixtures={model.body(base.pedestal).name: PEDESTAL} if has_pedestal else {},
     )
-    _clear_away(draft, robot, others, [model.body(other.root).name for other in idle], model)
-    return robot
+    return robot, others
+
+
+def _works_with(arm: ArmBase, other: ArmBase) -> bool:
+    """Whether an arm stands apart from another, and is long enough to reach something else that moves."""
+    model = arm.model
+    trees = subtree_mask(model, arm.root), subtree_mask(model, other.root)
+    movers = np.flatnonzero((model.body_jntnum > 0) & ~trees[0] & ~trees[1])
+    away_m = np.linalg.norm(arm.data.xipos[movers] - arm.mount.position, axis=1).min(initial=np.inf)
+    return bool(away_m < arm.length_m and not (trees[0] & trees[1]).any())
 
 
 def _clear_away(draft: Draft, robot: OwnRobot, kept: set[str], idle: list[str], model: mujoco.MjModel) -> None:
