@@ -1,12 +1,12 @@
 # Pairings that no executor could do, listed before the benchmark is run. Any other refusal counts as a failure.
 impossible:
-  - tasks: [hand_over, parallel_sort]
+  - tasks: [carry_box, hand_over, parallel_sort]
     robots: [panda, panda_mobile, so101, spot, stretch, ur10, ur5e, xarm7]
     why: It has one arm, and the task takes two at once.
   - tasks:
-      [clear_clutter, drive_screw, fetch, find_and_pick, hand_over, hang_coat, hang_mug, insert_peg, lid_on_pot,
-       over_the_wall, parallel_sort, pick_place, pour_water, repeated_pick_place, shelve, sort_into_bins, stack_bowls,
-       stack_three, stand_bottle, wipe_table]
+      [carry_box, clear_clutter, drive_screw, fetch, find_and_pick, hand_over, hang_coat, hang_mug, insert_peg,
+       lid_on_pot, over_the_wall, parallel_sort, pick_place, pour_water, repeated_pick_place, shelve, sort_into_bins,
+       stack_bowls, stack_three, stand_bottle, wipe_table]
     robots: [t1]
     why: It has no gripper, and the task picks something up.
   - tasks: [fetch, hang_coat]

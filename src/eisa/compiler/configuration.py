@@ -13,7 +13,7 @@ from eisa.deployment.providers import GroundingProvider
 from eisa.isa.base import suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, InputError
-from eisa.isa.references import END_EFFECTOR
+from eisa.isa.references import BOTH_HANDS, END_EFFECTOR
 from eisa.program import Call, Program, RegisteredSemanticCallCfg
 from eisa.program.calls import PRIMARY
 from eisa.robots.presets import COMPOSITE_EFFECT, EffectMonitorRef, SkillPolicyPreset
@@ -58,6 +58,11 @@ class CompileConfig:
         names = (name for each in arms for name in (each.id, *each.aliases))
         return {name: frozenset(self.skills.resources[name].claim.names) for name in names}
 
+    @property
+    def has_both_hands(self) -> bool:
+        """Whether the robot can hold one object with two hands."""
+        return any(BOTH_HANDS in each.roles for each in self.profile.resources)
+
     def check_able(self, call: Call, opcode: str) -> None:
         """Raises if the robot lacks the part of a body that a call's opcode takes."""
         if part := self.profile.missing_part(opcode):
@@ -84,6 +89,8 @@ class CompileConfig:
         """The hand that the program names for a call. Raises unless the robot can do the call with it."""
         document = self.program.document
         where = (*call.location, "resources")
+        if call.cfg.resources == {slot: BOTH_HANDS} and call.id in ("pick", "place") and self.has_both_hands:
+            return BOTH_HANDS
         for each, name in call.cfg.resources.items():
             if name not in self.skills.resources:
                 lead = f"{self.profile.robot_id} has no resource"

@@ -13,6 +13,7 @@ from eisa.executor.graph_index import GraphIndex
 from eisa.executor.lookahead import lookahead_of
 from eisa.executor.opcodes.base import Motion, Operation
 from eisa.executor.preplan import Step, preplan
+from eisa.executor.two_handed import two_handed
 from eisa.executor.validation import InstructionValidator
 from eisa.isa.base import digest_of
 from eisa.isa.capability import CapabilityProfile
@@ -62,6 +63,7 @@ def review(work: Work, profile: CapabilityProfile, scene: PlanningScene, state: 
             operations[name] = validator.admit(graph.expand(node))
         for motion in (operation for operation in operations.values() if isinstance(operation, Motion)):
             motion.lookahead = lookahead_of(motion, graph_index, operations, scene.assembly.manifest)
+            motion.two_handed = two_handed(motion)
             motion.arms = partial(arms_for, graph_index)
         _note_references(graph_index, operations)
         if state:

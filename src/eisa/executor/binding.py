@@ -11,6 +11,7 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Grasp
+from eisa.isa.references import BOTH_HANDS
 from eisa.planning.group import GroupState
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
@@ -40,11 +41,12 @@ def arms_for(graph_index: GraphIndex, motion: MotionStage, group: GroupState) ->
     """The resources that a search may bind a motion to, best first. An earlier search's choice stands."""
     assert isinstance(motion, Motion)
     fitting = graph_index.candidates(motion, group.state.holder, group.bindings)
+    both = [BOTH_HANDS] if graph_index.allows_both_hands(motion, group.bindings) else []
     if len(fitting) == 1:
         return fitting
-    if motion.planned_resource in fitting:
+    if motion.planned_resource in (*fitting, *both):
         return [motion.planned_resource]
-    return [choice.resource for choice in ranked(motion, fitting, group.scene, group.state)]
+    return [choice.resource for choice in ranked(motion, fitting, group.scene, group.state)] + both
 
 
 def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, state: SceneState) -> list[Candidate]:

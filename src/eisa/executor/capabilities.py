@@ -14,10 +14,10 @@ from eisa.isa.articulation import STATE
 from eisa.isa.capability import GRASPING, CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
 from eisa.isa.events import EventKind
 from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED
-from eisa.isa.parameters import PARAMETERS
+from eisa.isa.parameters import PARAMETERS, SUPPORT
 from eisa.isa.predicates import Condition
 from eisa.isa.quantities import Duration, Force, Length, Mass
-from eisa.isa.references import END_EFFECTOR, MOBILE_BASE
+from eisa.isa.references import BOTH_HANDS, END_EFFECTOR, MOBILE_BASE
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD
 from eisa.robots import Robot
 from eisa.robots.skills import SkillChoices
@@ -33,13 +33,14 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
     senses = senses_of(robot, info)
     extensions = [kind.extension for kind in operations().values() if kind.extension]
     looking = ["OBSERVE"] if "camera" in info.senses and any(each.arm for each in robot.body.cameras.values()) else []
+    both = (_both_hands(robot),) if robot.pair and "wrist_wrench" in senses else ()  # the squeeze must be measured
     described = {
         opcode: OperationProfile(
             parameter_schema=(
                 operation.extension.schema if operation.extension else PARAMETERS[opcode]
             ).model_json_schema(),
             resources=tuple(robot.manipulators) if opcode in looking else resources,
-            choices=operation.choices_on(robot),
+            choices=_with_support(operation.choices_on(robot)) if both else operation.choices_on(robot),
             declaration=operation.extension.declaration if operation.extension else None,
         )
         for opcode, operation in operations().items()
@@ -53,7 +54,8 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         operations=described,
         resources=tuple(
             _resource(robot, name) for name in robot.skills.resources if robot.hands.get(name, name) == name
-        ),
+        )
+        + both,
         frames={"world": WORLD, "base": BASE, "entity": ENTITY + "<id>", "entity_origin": ENTITY_ORIGIN + "<id>"},
         sensing=tuple(sorted(senses)),
         limits=own_limits(robot, info),
@@ -77,6 +79,22 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
 def _able(robot: Robot, opcode: str) -> tuple[str, ...] | None:
     """The resources that an opcode may be bound to, or None if this robot cannot do it at all."""
     return (robot.graspers or None) if opcode in GRASPING else operations()[opcode].resources_on(robot)
+
+
+def _with_support(choices: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    return {key: (*values, SUPPORT) if key == "grasp_intent" else values for key, values in choices.items()}
+
+
+def _both_hands(robot: Robot) -> ResourceProfile:
+    one, other = (robot.manipulators[name] for name in robot.pair)
+    return ResourceProfile(
+        id=BOTH_HANDS,
+        roles=(BOTH_HANDS,),
+        capabilities=tuple(each for each in one.capabilities if each in other.capabilities),
+        claims=robot.claims(BOTH_HANDS),
+        payload=Mass(2 * min(one.arm.payload_kg, other.arm.payload_kg)),
+        grasp_intents=("hold", SUPPORT),
+    )
 
 
 def _resource(robot: Robot, name: str) -> ResourceProfile:

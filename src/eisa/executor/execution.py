@@ -8,7 +8,7 @@ from eisa.executor.contact_log import ContactLog
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.control.controller import Slowdown
 from eisa.executor.monitors.tracking_error import FollowingMonitor
-from eisa.executor.opcodes.base import Operation
+from eisa.executor.opcodes.base import Motion, Operation
 from eisa.executor.predicates.evaluate import claim
 from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.executor.references import check_references
@@ -17,6 +17,7 @@ from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import EventKind, Evidence, State
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Lasting, Unharmed
+from eisa.isa.references import BOTH_HANDS
 from eisa.isa.safety import StopMode
 
 DEFAULT_TIMEOUT_S = 300.0
@@ -180,7 +181,9 @@ class Execution:
             yield from context.require(predicate, 0, Code.UNSATISFIED)
         yield from context.revalidate()
         context.evidence.clear()
-        yield from self._operation.run(context)
+        operation = self._operation
+        together = operation.two_handed if isinstance(operation, Motion) and context.resource == BOTH_HANDS else None
+        yield from (together or operation).run(context)
         yield from context.play_out(unless=lambda: bool(context.successor and context.successor.is_ready()))
         if context.successor and context.tail and context.on_tail:
             context.successor.take_over(context.tail)

@@ -10,8 +10,8 @@ from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.graph import ActionGraph, Edge
 from eisa.isa.orientation import Orientation
-from eisa.isa.parameters import Carry
-from eisa.isa.references import ResourceSelector
+from eisa.isa.parameters import SUPPORT, Carry
+from eisa.isa.references import BOTH_HANDS, ResourceSelector
 
 
 class GraphIndex:
@@ -60,6 +60,8 @@ class GraphIndex:
     def fitting(self, selector: ResourceSelector, bound: Mapping[str, str]) -> list[str]:
         """The resources that fit a selector, given what its variables are bound to."""
         chosen = bound.get(selector.variable or "")
+        if chosen == BOTH_HANDS:
+            selector = selector.model_copy(update={"id": selector.id or chosen})
         named = {bound.get(name, name) for name in selector.apart_from}
         resources = self._profile.resources
         taken = {claim for each in resources if not named.isdisjoint((each.id, *each.aliases)) for claim in each.claims}
@@ -68,6 +70,14 @@ class GraphIndex:
             for each in resources
             if each.fits(selector) and chosen in (None, each.id) and taken.isdisjoint(each.claims)
         ]
+
+    def allows_both_hands(self, motion: Motion[Any], bound: Mapping[str, str]) -> bool:
+        """Whether a motion's selector leaves the executor free to bind both hands, and the motion could use them."""
+        agent = motion.agent
+        if isinstance(agent, str) or agent.id or agent.apart_from or agent.variable in bound:
+            return False
+        stands_in = motion.two_handed is not None and motion.two_handed.may_stand_in
+        return stands_in and bool(self.fitting(agent.model_copy(update={"id": BOTH_HANDS}), bound))
 
     def candidates(
         self, motion: Motion[Any], holder: Callable[[str], str | None], bound: Mapping[str, str]
@@ -80,7 +90,10 @@ class GraphIndex:
         if not (fitting := self.fitting(agent, bound)):
             cause = f"no resource fits {agent.to_wire(brief=True)}, given what the plan's variables are bound to"
             raise Failure(Code.RESOURCE, cause)
-        if not (able := [each for each in fitting if each in (motion.able or fitting)]):
+        if motion.takes_both_hands(()) and fitting != [BOTH_HANDS] and not self.allows_both_hands(motion, bound):
+            cause = f"the intent {SUPPORT!r} takes both hands, which {agent.to_wire(brief=True)} cannot be bound to"
+            raise Failure(Code.RESOURCE, cause)
+        if not (able := [each for each in fitting if each in (BOTH_HANDS, *(motion.able or fitting))]):
             cause = f"{fitting[0]!r} cannot do this {motion.instruction.opcode}; only {' or '.join(motion.able)} can"
             raise Failure(Code.RESOURCE, cause)
         return able

@@ -8,6 +8,7 @@ from eisa.executor.graph_index import GraphIndex
 from eisa.executor.motion_search import Lookahead, MotionStage
 from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Motion, Operation
+from eisa.executor.two_handed import two_handed
 from eisa.isa.base import Model
 from eisa.isa.contract import Preferences
 from eisa.isa.goals import RelationGoal
@@ -73,6 +74,7 @@ def _announced(motion: Motion[Any], manifest: Manifest) -> Lookahead | None:
         operation = operations()[opcode](motion.instruction.model_copy(update=update), motion.profile)
         assert isinstance(operation, Motion)
         operation.arms = arms
+        operation.two_handed = two_handed(operation)
         return operation
 
     def carried(entity: EntityRef, goal: Any) -> tuple[Motion[Any], ...]:
@@ -107,7 +109,7 @@ def _announced(motion: Motion[Any], manifest: Manifest) -> Lookahead | None:
 
 
 def _same_arm(motion: MotionStage, group: GroupState) -> list[str]:
-    return [group.resource]
+    return [group.binding]
 
 
 def _other_arms(motion: MotionStage, group: GroupState) -> list[str]:

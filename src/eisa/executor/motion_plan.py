@@ -13,7 +13,7 @@ from eisa.isa.predicates import Condition
 from eisa.planning.group import TILT_RAD, GroupState, PathSegment
 from eisa.planning.scene import PlanningScene
 from eisa.planning.stage import Solution
-from eisa.planning.state import AttachedObject
+from eisa.planning.state import AttachedObject, SharedGrasp
 from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget
 from eisa.retarget.time_parameterization import Trajectory
 
@@ -61,12 +61,35 @@ def _is_winged(scene: PlanningScene, load: AttachedObject) -> bool:
     return bool(across_m > WING_ASPECT * load.grasp.width_m)
 
 
+def _pressed_hold(group: GroupState, load: AttachedObject, lever: Array, shared: SharedGrasp) -> Hold:
+    """What one of two hands that press must bear. It has one face to rub on, where two jaws have two."""
+    up = load.grip.rotation @ load.rest_rotation[2]
+    return Hold(
+        entity=load.entity,
+        mass_kg=group.scene.mass_kg(load.grips) * shared.share,
+        friction=min(group.scene.entities[load.entity].friction, group.limb.manipulator.gripper.pad_friction) / 2,
+        lever_m=norm(lever),
+        level_lever_m=norm(lever - up * (lever @ up)),
+        width_m=load.grasp.width_m,
+        loose=len(load.grips) > 1 or group.scene.dangles(load.entity),
+        force_n=load.force_n or None,
+        ceiling_n=load.ceiling_n,
+        synergy=load.grasp.synergy,
+        spread_m=shared.patch_m or 0,
+    )
+
+
 def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] = ()) -> Hold:
     """What the grip must bear, with supported objects and hinged parts. `tools` are poses on its way."""
     entities = group.scene.entities
     to_tool = load.grip @ group.state.poses[load.entity].inverse()
     center = to_tool.apply(group.scene.center_of(load.grips, group.state.poses))
     offset = center - load.grip.apply(load.grasp.contact)
+    if shared := load.grasp.shared:  # the other hand bears the moment about all but the line between the two
+        inward = load.grip.rotation @ shared.inward
+        offset = offset - inward * (offset @ inward)
+        if shared.patch_m:
+            return _pressed_hold(group, load, offset, shared)
     lever = offset * [1, 0, 1]
     limb = group.limb.shaped(load.grasp.synergy)
     gripper = limb.manipulator.gripper  # in the tool's frame the jaws close along y
@@ -74,7 +97,7 @@ def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] 
     slope_rad = math.acos(min(1, abs(up[1]), *(abs(tool.rotation[2, 1]) for tool in tools)))  # of the closing axis
     return Hold(
         entity=load.entity,
-        mass_kg=group.scene.mass_kg(load.grips),
+        mass_kg=group.scene.mass_kg(load.grips) * (shared.share if shared else 1),
         friction=min(entities[load.entity].friction, gripper.pad_friction),
         lever_m=norm(lever),
         level_lever_m=norm(lever - up * (lever @ up)),

@@ -1,21 +1,25 @@
 """Motion instructions as stages of the search: the choice of their arm, and the plans that are kept for execution."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import ClassVar, NamedTuple
 
+from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.motion_plan import MotionPlan, actions_of
 from eisa.executor.motion_request import constrained
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
+from eisa.isa.references import BOTH_HANDS
 from eisa.planning.group import GroupState
+from eisa.planning.pair.group import bound_to
 from eisa.planning.search import NoSolution, search
 from eisa.planning.stage import ARM, Choice, Hint, Rejection, Solution, Solutions, Stage
 from eisa.planning.stages.pick import GraspTest
-from eisa.planning.state import SceneState
+from eisa.planning.state import AttachedObject, SceneState
 from eisa.retarget import CanonicalAction
 
 FULL_HORIZON = 16
@@ -37,6 +41,27 @@ class Planned(NamedTuple):
     solutions: list[Solution]
 
 
+class TwoHandedStage(Stage):
+    """What a motion is in the search and in execution, when it is bound to both hands."""
+
+    @abstractmethod
+    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
+        """Whether, with these loads in the hands, the motion can only be made with both."""
+
+    @property
+    def may_stand_in(self) -> bool:
+        """Whether both hands may take over an object that is too wide or too heavy for one."""
+        return False
+
+    @abstractmethod
+    def actions(self, group: GroupState, plan: MotionPlan) -> tuple[CanonicalAction, ...]:
+        """The plan's canonical actions, of both hands. Raises if they are too weak for them."""
+
+    @abstractmethod
+    def run(self, context: ExecutionContext) -> Behavior[None]:
+        """Runs it, in place of the motion's own behavior."""
+
+
 class MotionStage(Stage):
     """The planning half of a motion instruction. It touches nothing live, so admission can plan it in advance.
 
@@ -49,6 +74,7 @@ class MotionStage(Stage):
     lookahead = Lookahead()
     arms: Callable[["MotionStage", GroupState], list[str]]
     begins_with: tuple[str, ...] = ()  # the nodes that a goal counts from, and that see the world as this starts
+    two_handed: TwoHandedStage | None = None
     hint: Hint | None = None
     planned_resource: str | None = None
     _stored: tuple[tuple[GroupState, list[Solution]], ...] = ()
@@ -72,6 +98,18 @@ class MotionStage(Stage):
         """The resources that it moves one after another. None stands for the one that it is bound to."""
         return (None,)
 
+    def takes_both_hands(self, loads: Collection[AttachedObject]) -> bool:
+        """Whether it must be bound to both hands, with these loads in them."""
+        return self.two_handed is not None and self.two_handed.is_called_for(loads)
+
+    def stage_for(self, group: GroupState) -> Stage:
+        """Itself, or for both hands its two-handed form. Raises if it has none."""
+        if group.binding != BOTH_HANDS:
+            return self
+        if self.two_handed is None:
+            raise Failure(Code.RESOURCE, f"{self.instruction.opcode} cannot be done with both hands; name one")
+        return self.two_handed
+
     def start(self, group: GroupState) -> GroupState:
         """The group under the instruction's path constraints. Raises if it may not start so."""
         if fresh := [node for node in self.begins_with if node not in group.state.earlier]:
@@ -92,12 +130,14 @@ class MotionStage(Stage):
 
     def actions(self, group: GroupState, plan: MotionPlan) -> tuple[CanonicalAction, ...]:
         """The plan's canonical actions. Raises if the robot is too weak for them."""
+        if self.two_handed and group.binding == BOTH_HANDS:
+            return self.two_handed.actions(group, plan)
         return actions_of(self.instruction, group, plan)
 
     def prepare(self, group: GroupState) -> MotionPlan:
         """The stored plan if the world is as it foresaw, or else that of a new search that begins with its choices."""
         start = self.start(group)
-        stored = [entry for entry in self._stored if entry[0].resource == start.resource]
+        stored = [entry for entry in self._stored if entry[0].binding == start.binding]
         try:
             for then, solutions in stored:
                 if then.state.is_like(start.state, start.tolerances.repeatability):
@@ -105,10 +145,10 @@ class MotionStage(Stage):
                         plan = MotionPlan.of([solution.connected() for solution in solutions])
                         if not (start.torso_still and any(start.moves_torso(each.path) for each in plan.segments)):
                             return plan
-            start = replace(start, bindings={self.variable: group.resource} if self.variable else {})
+            start = replace(start, bindings={self.variable: group.binding} if self.variable else {})
             return MotionPlan.of(self._search_ahead(start))
         finally:
-            self._stored = self._stored_besides(start.resource)
+            self._stored = self._stored_besides(start.binding)
             self.hint = None
 
     def remember(self, planned: Planned, *, is_whole: bool) -> None:
@@ -117,7 +157,7 @@ class MotionStage(Stage):
         sample = next((solution.sample for solution in solutions if solution.sample is not None), None)
         self.hint = None if sample is None else Hint(sample, planned.start.state)
         self.planned_resource = planned.resource
-        self._stored = self._stored_besides(planned.start.resource)
+        self._stored = self._stored_besides(planned.start.binding)
         if is_whole:
             self._stored += ((planned.start, solutions),)
 
@@ -126,7 +166,7 @@ class MotionStage(Stage):
         self._stored = ()
 
     def _stored_besides(self, resource: str) -> tuple[tuple[GroupState, list[Solution]], ...]:
-        return tuple(entry for entry in self._stored if entry[0].resource != resource)
+        return tuple(entry for entry in self._stored if entry[0].binding != resource)
 
     def _search_ahead(self, start: GroupState) -> list[Solution]:
         following = known(self.lookahead.following, start.state)
@@ -148,7 +188,10 @@ def known(motions: Sequence[MotionStage], state: SceneState) -> list[MotionStage
 
 
 class BindArm(Stage):
-    """Chooses the resource of a motion, unless it is given, and goes on to the motion's own stage."""
+    """Chooses the resource of a motion, unless it is given, and goes on to the motion's own stage.
+
+    Both hands come last, and get their turn only if the object was too wide or too heavy for one.
+    """
 
     max_path_failures = math.inf
 
@@ -159,17 +202,22 @@ class BindArm(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         motion = self.motion
         resources = [self._resource] if self._resource else motion.arms(motion, group)
+        if motion.takes_both_hands(group.state.loads.values()):
+            resources = [BOTH_HANDS]
+        is_beyond_one = len(resources) == 1
         for resource in resources:
+            if resource == BOTH_HANDS and not is_beyond_one:
+                continue
             bindings = {**group.bindings, motion.variable: resource} if motion.variable else group.bindings
             try:
-                start = motion.start(
-                    GroupState(group.scene, group.state, resource, bindings=bindings, cache=group.cache)
-                )
+                start = motion.start(bound_to(replace(group, bindings=bindings), resource))
+                stage = motion.stage_for(start)
                 motion.check_in_advance(start)
             except Failure as failure:
                 yield Rejection(failure, depends=frozenset(super().depends(group)))
                 continue
-            yield Solution(start, then=(motion,), choices=(ARM,) if len(resources) > 1 else (), sample=resource)
+            cause = yield Solution(start, then=(stage,), choices=(ARM,) if len(resources) > 1 else (), sample=resource)
+            is_beyond_one |= isinstance(cause, Rejection) and cause.failure.error.matches(Code.TOO_WIDE, Code.TOO_HEAVY)
 
     def depends(self, group: GroupState) -> set[Choice]:
         """An earlier choice of an arm matters only while it keeps that arm's hand full."""
@@ -195,7 +243,7 @@ def search_motions(
     while True:
         stages: list[Stage] = [BindArm(*turn) for turn in turns]
         if has_started:
-            stages[0] = motions[0]
+            stages[0] = motions[0].stage_for(start)
         planned = [motion for motion, _ in turns]
         try:
             results = search(stages, start, set(_commits(planned)), connected)
@@ -205,7 +253,7 @@ def search_motions(
                 raise _refusal(planned, failure, has_started) from None
             del turns[failure.index :]
     if has_started:
-        results[0].insert(0, Solution(start, sample=start.resource))
+        results[0].insert(0, Solution(start, sample=start.binding))
     steps = [
         Planned(motion, bound.sample, bound.after, rest)
         for motion, (bound, *rest) in zip(planned, results, strict=True)

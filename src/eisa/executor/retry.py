@@ -6,6 +6,7 @@ from dataclasses import replace
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.predicates.relations import squeeze_n
 from eisa.executor.right_of_way import RightOfWay
+from eisa.executor.world_model import WorldModel
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import EventKind
 
@@ -107,8 +108,24 @@ def _regrip(context: ExecutionContext, entity: str) -> bool:
     world = context.world
     resource = context.resource if context.resource in world.grasps else world.holder(entity) or ""
     grasp = world.grasps.get(resource)
-    if grasp is None or squeeze_n(world, grasp.load.entity, resource) < grasp.load.force_n / 2:
+    if grasp is None:
         return False
+    hands = [resource, shared.partner] if (shared := grasp.load.grasp.shared) else [resource]
+    if not all(_is_still_gripped(world, hand) for hand in hands):
+        return False
+    for hand in hands:
+        _take_as_it_lies(context, hand)
+    return True
+
+
+def _is_still_gripped(world: WorldModel, resource: str) -> bool:
+    grasp = world.grasps.get(resource)
+    return grasp is not None and squeeze_n(world, grasp.load.entity, resource) >= grasp.load.force_n / 2
+
+
+def _take_as_it_lies(context: ExecutionContext, resource: str) -> None:
+    world = context.world
+    grasp = world.grasps[resource]
     load = grasp.load
     to_tool = world.tool(resource).inverse()
     grips = {name: to_tool @ world.poses[name] for name in load.grips}
@@ -116,5 +133,5 @@ def _regrip(context: ExecutionContext, entity: str) -> bool:
     contact = to_object.apply(load.grip.apply(load.grasp.contact))
     parallel_grasp = load.grasp._replace(tool=to_object, contact=contact, width_m=world.gap_m(resource))
     grasp.load = replace(load, grips=grips, grasp=parallel_grasp, force_n=min(2 * load.force_n, load.ceiling_n))
-    context.station.grippers[resource].hold(0, grasp.load.force_n)
-    return True
+    if not load.grasp.presses:  # or else the squeeze follows by itself
+        context.station.grippers[resource].hold(0, grasp.load.force_n)

@@ -19,7 +19,7 @@ from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import EventKind, State
 from eisa.isa.parameters import Halt
-from eisa.isa.references import ResourceSelector
+from eisa.isa.references import BOTH_HANDS, ResourceSelector
 from eisa.isa.safety import StopMode
 
 ENDED_KEPT = 2000
@@ -137,7 +137,11 @@ class Scheduler:
         holder = partial(world.holder, relation_id=getattr(motion.parameters, "relation_id", None))
         fitting = plan.graph_index.candidates(motion, holder, plan.bound)
         candidates = {fitting[0]: "it is the only one that fits"}
-        if len(fitting) > 1:
+        if motion.takes_both_hands([grasp.load for grasp in world.grasps.values()]):
+            candidates = {BOTH_HANDS: "it takes both hands"}
+        elif len(fitting) > 1 and motion.planned_resource == BOTH_HANDS:
+            candidates = {BOTH_HANDS: "its object is too wide or too heavy for one hand"}
+        elif len(fitting) > 1:
             choices = ranked(motion, fitting, world.scene, world.state())
             preplanned = plan.preplanned.get(job.instruction.name)
             candidates = {each.resource: each.reason for each in choices if each.faults == choices[0].faults}

@@ -6,7 +6,7 @@ from eisa.isa.base import Model
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Configure
 from eisa.isa.predicates import PoseIn
-from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
+from eisa.isa.references import BOTH_HANDS, END_EFFECTOR, EntityRef, ResourceSelector
 from eisa.planning.group import GroupState
 
 RESTING_M = 0.002  # a load that is nearer than this to something else is not free to go along
@@ -24,6 +24,8 @@ def must_hold_still(instruction: Instruction, group: GroupState) -> bool:
     others = group.scene.assembly.limbs.keys() - {group.resource}
     if not (group.scene.whole_body and others):
         return False
+    if group.binding == BOTH_HANDS:  # which move as one
+        return bool(kept_tools(instruction, group))
     return bool(others & kept_tools(instruction, group)) or any(_is_engaged(instruction, group, arm) for arm in others)
 
 

@@ -28,12 +28,13 @@ from eisa.hardware.protocol import (
     inferable,
 )
 from eisa.isa.quantities import Timestamp
+from eisa.isa.references import BOTH_HANDS
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
 from eisa.model.assembly import Limb
 from eisa.planning.ik import Kinematics
 from eisa.planning.scene import PlanningScene
-from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+from eisa.planning.state import AttachedObject, GraspTarget, SceneState, shared_entity
 from eisa.robots.descriptor import CHASSIS
 from eisa.robots.torso import TORSO
 
@@ -42,6 +43,7 @@ REVISION_M = 0.001
 REVISION_RAD = 0.01  # a change of this much makes a new revision
 RESTLESS = 0.02  # meters or radians a second, as of a fan or a pendulum
 NO_TORSO = np.empty(0)
+PRESSING_SHARE = 0.1  # of its squeeze, under which a hand that only presses has lost touch
 LOST_AFTER_S = 0.1  # out of the hand's touch
 
 
@@ -147,7 +149,7 @@ class WorldModel:
         self.time_s = observation.time_s
         self.mount = self._mount()
         for resource, track in self.tracks.items():
-            track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.scene.arms else self.base)
+            track.append(self._measured_tool(resource))
         if self.tracker:
             carried = {
                 name: Carried(self.tracks[resource], grip)
@@ -173,6 +175,17 @@ class WorldModel:
         self.memory.note_poses(self.moment)
         if self.memory.hidden_s or len(observation.poses) < len(self.scene.entities):
             self._note_hidden()
+
+    def _measured_tool(self, resource: str) -> Transform:
+        """A base stands for its own tool, and the leader's for that of both hands."""
+        if resource == BOTH_HANDS and self.assembly.robot.pair:
+            return self.tool(self.assembly.robot.pair[0])
+        return self.arm(resource).tool(self.joints(resource)) if resource in self.scene.arms else self.base
+
+    @property
+    def shared_load(self) -> str | None:
+        """The entity that both hands hold together, if they do."""
+        return shared_entity(grasp.load for grasp in self.grasps.values())
 
     def note_beginning(self, plan_id: UUID | None) -> None:
         """Keeps the world as it is now, as the baseline of a plan that has none yet."""
@@ -293,9 +306,16 @@ class WorldModel:
         return estimator.estimate(states, self.gap_m(resource), self.base)
 
     def wrench(self, resource: str) -> tuple[Array, Array]:
-        """The force and torque of the world on a hand and its load, less their weight."""
+        """The force and torque of the world on a hand and its load, less their weight.
+
+        With a load that two hands share, it is that on both of them, about this one's tool point.
+        """
         force, torque = self.hand_wrench(resource)
         grasp = self.grasps.get(resource)
+        if grasp and (shared := grasp.load.grasp.shared):
+            other = self.hand_wrench(shared.partner)
+            lever = self.tool(shared.partner).position - self.tool(resource).position
+            force, torque = force + other.force_n, torque + other.torque_nm + cross(lever, other.force_n)
         for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
             weight = self.assembly.model.opt.gravity * self.scene.mass_kg([name])
             lever = self.tool(resource).rotation @ self.scene.center(name, {name: grip})
@@ -377,13 +397,14 @@ class WorldModel:
 
     def snapshot(self) -> Snapshot:
         """The world as a client is shown it."""
+        held = {resource: grasp.load.entity for resource, grasp in self.grasps.items()}
         return Snapshot(
             revision=self.revision,
             time_s=self.time_s,
             poses={name: pose.to_pose() for name, pose in self.poses.items() if name in self.now.poses},
             joint_positions=dict(self.now.scene_joints),
             tool_poses={resource: self.tool(resource).to_pose() for resource in self.assembly.limbs},
-            held={resource: grasp.load.entity for resource, grasp in self.grasps.items()},
+            held={BOTH_HANDS: shared} if (shared := self.shared_load) else held,
             base_pose=self.base.to_pose(),
         )
 
@@ -399,6 +420,9 @@ class WorldModel:
             memory.sweeps.append(Sweep(self.time_s, self.state(), self.assembly.robot_bodies.union(moved)))
 
     def _in_touch(self, resource: str, load: AttachedObject) -> bool:
+        if self.infers_touch and (shared := load.grasp.shared) and load.grasp.presses:
+            inward = self.tool(resource).rotation @ load.grip.rotation @ shared.inward
+            return bool(-self.hand_wrench(resource).force_n @ inward > PRESSING_SHARE * load.force_n)
         if self.infers_touch:
             return self.end_effectors[resource].could_hold(load.grasp.width_m, self.now)
         hand = self.assembly.limbs[resource].hand

@@ -41,7 +41,8 @@ def limits_of(model: mujoco.MjModel, limb: Limb) -> list[Limits]:
 class JointGuard:
     """Checks the commands and readings of one control part's joints, and brakes them.
 
-    Each check gives its complaint, or None. `position` and `velocity` are what the drives were last told.
+    Each check gives its complaint, or None. `position` and `velocity` are what the drives were last told, and
+    `holding` is the effort with which they hold a load between two hands.
     """
 
     def __init__(self, limits: list[Limits], start: JointState, period_s: float, lag_s: float) -> None:
@@ -52,6 +53,7 @@ class JointGuard:
         self._deceleration = np.array([joint.acceleration for joint in limits])
         self.position: list[float] = start.position.tolist()
         self.velocity = [0.0] * len(self.limits)
+        self.holding: Array | None = None
         self._measured = self.position
         self._before = self.position
         self._strained_s = 0.0
@@ -97,6 +99,7 @@ class JointGuard:
         """Notes the command that goes to the drives."""
         self.position = command.position.tolist()
         self.velocity = command.velocity.tolist()
+        self.holding = command.effort if getattr(command, "holds", False) else None
 
     def check_state(self, state: JointState) -> str | None:
         """Checks following error, speed and effort, once a period. Raises `ValueError` for a broken reading."""
@@ -131,8 +134,16 @@ class JointGuard:
         self._strained_s = 0.0
         self.velocity = np.clip(rates, np.minimum(self.velocity, 0), np.maximum(self.velocity, 0)).tolist()
 
-    def brake(self) -> JointCommand:
-        """One period of a stop. The joints end together, but for one that must end sooner to keep within its range."""
+    @property
+    def stopping_s(self) -> float:
+        """The least time in which it can stop."""
+        return float((np.abs(self.velocity) / self._deceleration).max())
+
+    def brake(self, least_s: float = 0.0) -> JointCommand:
+        """One period of a stop that takes at least so long.
+
+        The joints end together, but for one that must end sooner to keep within its range.
+        """
         position = np.array(self.position)
         velocity = np.array(self.velocity)
         if velocity.any():
@@ -142,12 +153,12 @@ class JointGuard:
             )
             roomy_s = 2 * (ends - position) * np.sign(velocity) / np.maximum(speed, 1e-12)
             soonest_s = speed / self._deceleration
-            left_s = np.maximum(np.clip(roomy_s, soonest_s, soonest_s.max()), 1e-12)
+            left_s = np.maximum(np.clip(roomy_s, soonest_s, max(least_s, soonest_s.max())), 1e-12)
             span_s = np.minimum(left_s, self._period_s)
             slower = velocity * (1 - span_s / left_s)
             position = position + (velocity + slower) / 2 * span_s
             velocity = slower
-        self.follow(command := JointCommand(position, velocity))
+        self.follow(command := JointCommand(position, velocity, self.holding, holds=True))
         return command
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.base_limits import TURN_M
 from eisa.hardware.protocol import Proprioception
+from eisa.isa.references import BOTH_HANDS
 from eisa.model.assembly import Assembly, Limb
 from eisa.model.mobile_base import Base, planar
 from eisa.robots.torso import TORSO
@@ -47,6 +48,22 @@ class ArmGroup(JointGroup):
         return bool(max(moves) < self._rest_speed * period_s)
 
 
+class PairGroup(JointGroup):
+    """The joints of one arm, and then those of another."""
+
+    def __init__(self, *arms: JointGroup) -> None:
+        self._arms = arms
+
+    def positions(self, seen: Proprioception) -> Array:
+        return np.concatenate([arm.positions(seen) for arm in self._arms])
+
+    def difference(self, goal: Array, start: Array) -> Array:
+        return goal - start
+
+    def at_rest(self, before: Proprioception, now: Proprioception, period_s: float) -> bool:
+        return all(arm.at_rest(before, now, period_s) for arm in self._arms)
+
+
 class BaseGroup(JointGroup):
     """A mobile base as three virtual joints: x, y and heading, scaled by `AS_JOINTS`."""
 
@@ -74,8 +91,10 @@ class BaseGroup(JointGroup):
 
 
 def joint_groups(assembly: Assembly) -> Mapping[str, JointGroup]:
-    """A robot's groups by resource: its arms, and then its base."""
+    """A robot's groups by resource: its arms, its base, and two arms that can work as one."""
     groups: dict[str, JointGroup] = {resource: ArmGroup(limb) for resource, limb in assembly.limbs.items()}
     if assembly.base and assembly.robot.base:
         groups[assembly.robot.base] = BaseGroup(assembly.base)
+    if pair := assembly.robot.pair:
+        groups[BOTH_HANDS] = PairGroup(*(groups[arm] for arm in pair))
     return groups

@@ -32,15 +32,18 @@ class JointCommand(_Setpoint):
     """Where an arm's joints are to be at the end of the period, and how fast they are to be moving.
 
     `effort` is a feed-forward, to add to what each servo exerts in this period. It is no item of the tuple, which
-    unpacks as a position and a velocity, and a driver that cannot apply it may ignore it.
+    unpacks as a position and a velocity, and a driver that cannot apply it may ignore it. One that `holds` a load
+    between two hands is kept up through any stop, as a grip is.
     """
 
     effort: Array | None = None
+    holds = False
 
-    def __new__(cls, position: Array, velocity: Array, effort: Array | None = None) -> Self:
+    def __new__(cls, position: Array, velocity: Array, effort: Array | None = None, *, holds: bool = False) -> Self:
         command = tuple.__new__(cls, (position, velocity))
         if effort is not None:
             command.effort = effort
+            command.holds = holds
         return command
 
 

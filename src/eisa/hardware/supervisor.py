@@ -83,7 +83,7 @@ class Supervisor:
             elif complaint:
                 self._stop = Fault(Code.SUPERVISOR, f"the supervisor stopped the robot: {complaint}")
             if self.fault:
-                self._run(Command({part: arm.brake() for part, arm in self._arms.items()}))
+                self._run(self._braking())
             else:
                 self._run(self._passed(command or Command()))
 
@@ -148,7 +148,16 @@ class Supervisor:
             self._stop = None
             self._calm_s = 0.0
 
+    def _braking(self) -> Command:
+        """One period of a stop. Arms that hold one load between them take as long as each other, and so keep it."""
+        arms = self._arms.values()
+        together_s = max(arm.stopping_s for arm in arms) if any(arm.holding is not None for arm in arms) else 0.0
+        return Command({part: arm.brake(together_s) for part, arm in self._arms.items()})
+
     def _passed(self, command: Command) -> Command:
+        silent = [part for part, arm in self._arms.items() if arm.holding is not None and part not in command.joints]
+        if silent:  # an arm that is left out goes on holding its load
+            command = replace(command, joints={**command.joints, **{part: self._arms[part].brake() for part in silent}})
         for part, joints in command.joints.items():
             self._arms[part].follow(joints)
         for part, grip in command.grips.items():
@@ -190,6 +199,6 @@ class Supervisor:
 
 
 def _asks_work(command: JointCommand) -> bool:
-    """Whether it has an arm move, or exert an effort."""
-    effort = getattr(command, "effort", None)
+    """Whether it has an arm move, or exert an effort for more than to hold its load."""
+    effort = None if getattr(command, "holds", False) else getattr(command, "effort", None)
     return bool(command.velocity.any() or (effort is not None and effort.any()))

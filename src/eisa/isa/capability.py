@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue
 from eisa.isa.base import Flag, Id, Model
 from eisa.isa.instruction import Opcode, Version
 from eisa.isa.quantities import Duration, Force, Length, Mass
-from eisa.isa.references import END_EFFECTOR, MOBILE_BASE, ResourceSelector
+from eisa.isa.references import BOTH_HANDS, END_EFFECTOR, MOBILE_BASE, ResourceSelector
 from eisa.isa.safety import SafetyEnvelope
 
 GRASP_CAPABILITY = "interaction.grasp"
@@ -58,8 +58,12 @@ class ResourceProfile(Model):
     grasp_intents: tuple[Id, ...] = Field(default=(), exclude_if=lambda given: not given)  # of a hand with fingers
 
     def fits(self, selector: ResourceSelector) -> bool:
-        """Whether a selector matches this resource, which it may name by an alias."""
-        able = selector.role in self.roles and set(selector.capabilities) <= set(self.capabilities)
+        """Whether a selector matches this resource, which it may name by an alias.
+
+        Both hands are an end effector too, for a selector that names them.
+        """
+        named = (END_EFFECTOR,) if BOTH_HANDS in self.roles and selector.id == self.id else ()
+        able = selector.role in (*self.roles, *named) and set(selector.capabilities) <= set(self.capabilities)
         return able and selector.id in (None, self.id, *self.aliases)
 
 

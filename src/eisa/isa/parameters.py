@@ -15,6 +15,8 @@ from eisa.isa.references import ANY_END_EFFECTOR, Entity, ResourceSelector
 from eisa.isa.safety import StopMode, Workspace
 from eisa.isa.spatial import Region3D, Tolerance
 
+SUPPORT = "support"  # the grasp intent of two hands that share a load
+
 
 class Handling(Model):
     """What an object tolerates while it is grasped or carried."""

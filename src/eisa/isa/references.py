@@ -8,6 +8,7 @@ from eisa.isa.base import Id, Model
 
 END_EFFECTOR = "end_effector"
 MOBILE_BASE = "mobile_base"
+BOTH_HANDS = "both_hands"  # the id and the role of two end effectors that work as one
 
 
 class EntityRef(Model):
@@ -45,3 +46,4 @@ Subject = Annotated[
     Annotated[Entity, Tag("<entity>")] | Annotated[ResourceSelector, Tag("<resource>")], Discriminator(_kind)
 ]
 ANY_END_EFFECTOR = ResourceSelector(role=END_EFFECTOR)
+BOTH_HANDS_SELECTOR = ResourceSelector(role=END_EFFECTOR, id=BOTH_HANDS)

@@ -50,6 +50,7 @@ class PathSegment(NamedTuple):
     along: Array | None = None
     clearance_m: float | None = None
     synergy: str | None = None  # to which a hand with fingers changes, as it goes to the gap
+    hand: str | None = None  # on a path of two arms: the one whose gap that is, unless each goes to its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,11 @@ class GroupState:
             whole = self.scene.arm_on_torso(self.resource, self.state, still=self.torso_still)
             return whole.swivelling(self.constraints.swivel_rad)
         return self.scene.arm(self.resource, self.state.base, self.state.torso).swivelling(self.constraints.swivel_rad)
+
+    @property
+    def binding(self) -> str:
+        """The resource that an instruction is bound to, to move this group."""
+        return self.resource
 
     @property
     def base(self) -> Transform:

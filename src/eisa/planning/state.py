@@ -1,7 +1,7 @@
 """The scene state: all that a plan depends on at one moment, observed, or predicted by an earlier plan."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -15,6 +15,19 @@ SOFT_M = 0.0015
 GAPS_ALIKE_M = 0.0015  # pads give under a grip
 
 
+class SharedGrasp(NamedTuple):
+    """One hand's part in a hold with two. It bears a `share` of the weight, and the hand `partner` the rest.
+
+    `inward` points at the other hand, in the object's frame. A hand that only presses that way, with its jaws open, has
+    the radius of its contact in `patch_m`.
+    """
+
+    partner: str
+    share: float
+    inward: Array
+    patch_m: float | None = None
+
+
 class ParallelGrasp(NamedTuple):
     """A grasp by two pads on opposite faces. `tool` and `contact`, midway between the pads, are in the object's frame.
 
@@ -25,6 +38,12 @@ class ParallelGrasp(NamedTuple):
     contact: Array
     width_m: float
     synergy: str | None = None
+    shared: SharedGrasp | None = None
+
+    @property
+    def presses(self) -> bool:
+        """Whether the whole hand is one pad, and the other hand the other."""
+        return self.shared is not None and self.shared.patch_m is not None
 
 
 @dataclass(frozen=True)
@@ -46,6 +65,12 @@ class AttachedObject:
     def grip(self) -> Transform:
         """The entity's pose in the tool's frame."""
         return self.grips[self.entity]
+
+
+def shared_entity(loads: Iterable[AttachedObject]) -> str | None:
+    """The entity that two of these loads share, if there is one."""
+    entities = [load.entity for load in loads if load.grasp.shared]
+    return entities[0] if len(entities) == 2 else None
 
 
 class GraspTarget(NamedTuple):

@@ -9,6 +9,7 @@ from pydantic import field_validator, model_validator
 from eisa._util.documents import Document
 from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model, Number
+from eisa.isa.references import BOTH_HANDS
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import RobotDescription
 from eisa.robots.descriptor import BRAKING_SHARE, NO_GRIPPER, Descriptor, Manipulator, as_jaws, stop_time_s
@@ -150,6 +151,14 @@ class Robot:
         return tuple(name for name, each in self.manipulators.items() if each.grasps)
 
     @cached_property
+    def pair(self) -> tuple[str, ...]:
+        """The two manipulators that can hold one object together, or none. Each must place its tool freely."""
+        arms = [each.arm for each in self.manipulators.values()]
+        able = len(arms) == len(self.graspers) == 2 and all(len(arm.home) >= 6 for arm in arms)
+        is_own_name = BOTH_HANDS in self.skills.resources
+        return self.graspers if able and not is_own_name and all(arm.compliance == "active" for arm in arms) else ()
+
+    @cached_property
     def base(self) -> str | None:
         """The resource that drives it about, if any does."""
         motion = MOTION.endpoint_id
@@ -163,6 +172,8 @@ class Robot:
 
     def claims(self, resource: str) -> tuple[str, ...]:
         """What a resource occupies. The base claims the arm too, since it moves all that the arm's plans depend on."""
+        if resource == BOTH_HANDS and self.pair:
+            return tuple(sorted({claim for hand in self.pair for claim in self.claims(hand)}))
         carried = self.manipulators if resource == self.base else ()
         return tuple(
             sorted({name for each in (resource, *carried) for name in self.skills.resources[each].claim.names})

@@ -82,7 +82,7 @@ def dump_command(command: Command) -> dict[str, Any]:
 
 def load_command(data: dict[str, Any]) -> Command:
     """The inverse of `dump_command`."""
-    joints = {part: JointCommand(**_load_arrays(target)) for part, target in data["joints"].items()}
+    joints = {part: _load_joint_command(**target) for part, target in data["joints"].items()}
     grips = {part: GripCommand(**target) for part, target in data["grips"].items()}
     return Command(joints, grips, data["emergency_stop"], data["controllers"])
 
@@ -99,7 +99,13 @@ def _load_grip(joints: list[float] | None = None, **fields: Any) -> GripState:
 
 
 def _dump_joint_command(command: JointCommand) -> dict[str, Any]:
-    return _arrays(command) if command.effort is None else {**_arrays(command), "effort": command.effort.tolist()}
+    if command.effort is None:
+        return _arrays(command)
+    return {**_arrays(command), "effort": command.effort.tolist(), **({"holds": True} if command.holds else {})}
+
+
+def _load_joint_command(holds: bool = False, **arrays: Any) -> JointCommand:
+    return JointCommand(**_load_arrays(arrays), holds=holds)
 
 
 def _dump_stance(stance: Stance) -> dict[str, Any]:

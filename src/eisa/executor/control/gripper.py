@@ -80,15 +80,16 @@ class GripperController(Controller):
     def stop(self, reason: Slowdown, *, protective: bool = False) -> None:
         """Freezes for a person, and never drops a load. For a pause it finishes its motion first."""
         gap_m = self._world.gap_m(self._resource)
-        loaded = self._resource in self._world.grasps
+        grasp = self._world.grasps.get(self._resource)
+        loaded = grasp is not None
         if reason is Slowdown.PERSON:
             self._frozen_gap_m = gap_m if self.moving else None
         elif reason is Slowdown.ENDING and (self.moving or (self.command.gap_m == 0 and not loaded)):
             self.hold(gap_m + SLACK_M, synergy=self._present_synergy())
             self._target = None
             self._frozen_gap_m = None
-        elif reason is Slowdown.ENDING and loaded:  # a grip that had begun to slacken is made firm again
-            self.hold(0)
+        elif reason is Slowdown.ENDING and grasp and not grasp.load.grasp.presses:
+            self.hold(0)  # a grip that had begun to slacken is made firm again
 
     def resume(self, reason: Slowdown) -> None:
         if reason is Slowdown.PERSON:

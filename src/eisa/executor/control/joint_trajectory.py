@@ -49,6 +49,7 @@ class JointTrajectoryController(TrajectoryController, Controller):
         self.effort: Array | None = None
         self._joint_offset = np.zeros_like(position)
         self._effort_is_fresh = False
+        self._bearing: Array | None = None
 
     @property
     def position(self) -> Array:
@@ -98,6 +99,16 @@ class JointTrajectoryController(TrajectoryController, Controller):
         self.effort = np.clip(effort, -self._limb.max_efforts, self._limb.max_efforts) if effort.any() else None
         self._effort_is_fresh = True
 
+    def follow(self, position: Array, velocity: Array) -> None:
+        """Commands this for the end of the period, as its part of a trajectory of both arms."""
+        self._nominal = position
+        self.velocity = velocity
+
+    def bear(self, step: Array, effort: Array) -> None:
+        """Moves by a small step, and for this period exerts the effort that holds a load between two hands."""
+        self._nominal = self._nominal + step
+        self._bearing = effort
+
     def rest_at(self, position: Array) -> None:
         super().rest_at(position - self._joint_offset)
 
@@ -118,6 +129,9 @@ class JointTrajectoryController(TrajectoryController, Controller):
             self.effort = self._faded(self.effort)
         self._effort_is_fresh = False
         self.advance()
+        bearing, self._bearing = self._bearing, None
+        if bearing is not None:
+            return JointCommand(self.position, self.velocity, bearing, holds=True)
         return JointCommand(self.position, self.velocity, self.effort)
 
     def _faded(self, effort: Array) -> Array | None:

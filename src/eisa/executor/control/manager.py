@@ -10,6 +10,7 @@ from eisa.executor.control.controller import Controller, Slowdown
 from eisa.executor.control.gripper import GripperController
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.executor.control.mobile_base import BaseController
+from eisa.executor.control.pair import PairController
 from eisa.executor.control.torso import TorsoController
 from eisa.executor.control.trajectory import TrajectoryController
 from eisa.executor.learned.policy import Learned
@@ -17,6 +18,7 @@ from eisa.executor.reservations import Reservations
 from eisa.executor.transports import EndpointCommandRouter, JointTransport, Route
 from eisa.executor.world_model import WorldModel
 from eisa.hardware.protocol import Command, Observation
+from eisa.isa.references import BOTH_HANDS
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 from eisa.retarget.action import CanonicalAction
@@ -90,6 +92,11 @@ class ControllerManager:
             if resource in robot.graspers:
                 self._connect(self.grippers[resource], resource, GRASP.endpoint_id)
         self.controllers.update(self.arms)
+        if robot.pair:
+            arms = [self.arms[name] for name in robot.pair]
+            pair = PairController(world, bounds, arms, [self.grippers[name] for name in robot.pair], self.torso)
+            self.controllers[BOTH_HANDS] = pair
+            self._routes = {BOTH_HANDS: [(pair, lambda _, command: command)], **self._routes}
         if robot.base:
             base = BaseController(world, robot.base, bounds, list(self.arms.values()))
             self.controllers[robot.base] = base

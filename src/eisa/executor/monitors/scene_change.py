@@ -13,6 +13,7 @@ from eisa.isa.contract import Policy
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind
 from eisa.planning.group import GroupState
+from eisa.planning.pair.group import bound_to
 
 LOOK_EVERY_S = 0.06
 MEMORY_S = 2.0  # for which the policy `observe` goes on toward where a camera last saw its target
@@ -76,6 +77,7 @@ class BlockageMonitor(Monitor):
             return
         anchor = context.controller.assisted.anchor if context.controller.assisted else None
         group = GroupState(world.scene, context.station.state(), context.resource, anchor=anchor)
+        group = group if anchor else bound_to(group, context.resource)
         own = group.limb.bodies | group.carried
         if anchor or world.assembly.torso:
             own = world.assembly.robot_bodies | group.carried_by_robot

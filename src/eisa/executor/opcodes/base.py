@@ -200,8 +200,11 @@ def check_unbound(group: GroupState) -> None:
     if group.load and group.load.jointed:
         cause = f"the hand holds {group.load.entity!r}, which only EXERT can move; RELEASE it first"
         raise Failure(Code.UNSATISFIED, cause, held=group.load.entity)
+    if group.load and group.load.grasp.shared:
+        cause = f"{group.load.entity!r} was taken with both hands, so {group.resource!r} cannot move alone with it"
+        raise Failure(Code.UNSATISFIED, cause, held=group.load.entity)
     if group.load and (other := group.state.holder(group.load.entity, group.resource)):
-        cause = f"{other!r} holds {group.load.entity!r} too, and two hands do not carry together; RELEASE one first"
+        cause = f"{other!r} has a grasp of its own on {group.load.entity!r} too; RELEASE one first"
         raise Failure(Code.UNSATISFIED, cause, held=group.load.entity)
 
 

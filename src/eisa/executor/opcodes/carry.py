@@ -94,13 +94,13 @@ class CarryOperation(Motion[Carry]):
     def solutions(self, group: GroupState) -> Solutions:
         held_load(group, self.agent)
         check_unbound(group)
-        self._stage.hint = self.hint
+        self.stage.hint = self.hint
         stage = self._stage_in(group)
         stage.is_recheck = self.planned_resource is not None
         yield Solution(group, then=(stage,))
 
     def grasp_test(self, entity: str) -> GraspTest | None:
-        if entity != self.agent or self._stage.grasp_test() is None:
+        if entity != self.agent or self.stage.grasp_test() is None:
             return None
         return _TestOfStage(self._stage_in)
 
@@ -119,17 +119,18 @@ class CarryOperation(Motion[Carry]):
         return plan
 
     @cached_property
-    def _stage(self) -> CarryStage:
+    def stage(self) -> CarryStage:
+        """The stage that serves its goal."""
         feels = "contact" in inferable(self.profile.sensing)
         instruction = self.instruction
         return _stage_for(self.parameters, instruction.preferences, instruction.name, feels, self.parameters.goal)
 
     @cached_property
     def _stand_ins(self) -> list[CarryStage]:
-        return [kind(self._stage.request) for kind in STAND_INS]
+        return [kind(self.stage.request) for kind in STAND_INS]
 
     def _stage_in(self, group: GroupState) -> CarryStage:
-        return next((each for each in self._stand_ins if each.stands_in(self._stage, group)), self._stage)
+        return next((each for each in self._stand_ins if each.stands_in(self.stage, group)), self.stage)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         world = context.world

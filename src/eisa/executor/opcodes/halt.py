@@ -5,9 +5,11 @@ from eisa.executor.control.unloading import unload
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.opcodes.configure import ConfigureOperation
 from eisa.executor.predicates.measurement import at_most
+from eisa.executor.two_handed.configure import PairConfigure
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Evidence
 from eisa.isa.parameters import Configure, Halt
+from eisa.isa.references import BOTH_HANDS
 from eisa.isa.world import Manifest
 from eisa.robots import Robot
 
@@ -63,6 +65,9 @@ class HaltOperation(Operation[Halt]):
         assembly = context.world.assembly
         name = self.parameters.posture
         context.outputs |= {"posture": name}
+        if entity := context.world.shared_load:
+            yield from self._take_posture_together(context, entity, arms)
+            return
         if name == UNLOAD:
             for arm in (arm for arm in arms if assembly.limbs[arm].manipulator.arm.compliance == "active"):
                 yield from _borrow(context, arm)
@@ -74,6 +79,18 @@ class HaltOperation(Operation[Halt]):
             context.instruction = self.instruction.model_copy(update={"opcode": "CONFIGURE", "parameters": parameters})
             yield from _borrow(context, region or min(arms))
             yield from ConfigureOperation(context.instruction, self.profile).run(context)
+
+    def _take_posture_together(self, context: ExecutionContext, entity: str, arms: list[str]) -> Behavior[None]:
+        name = self.parameters.posture
+        if name == UNLOAD or len(arms) == 1:
+            cause = f"both hands hold {entity!r}, which {name!r} would drop if an arm took it up alone; they hold still"
+            raise Failure(Code.UNSATISFIED, cause, held=entity)
+        parameters = Configure(configuration=name)
+        context.instruction = self.instruction.model_copy(update={"opcode": "CONFIGURE", "parameters": parameters})
+        configure = ConfigureOperation(context.instruction, self.profile)
+        configure.two_handed = PairConfigure(configure)
+        yield from _borrow(context, BOTH_HANDS)
+        yield from configure.two_handed.run(context)
 
 
 def _borrow(context: ExecutionContext, arm: str) -> Behavior[None]:

@@ -34,9 +34,7 @@ class ReleaseOperation(Motion[Release]):
     def solutions(self, group: GroupState) -> Solutions:
         load = held_load(group, self.agent)
         if not (load.jointed or group.state.holder(self.agent, group.resource)):
-            _check_static_stability(group, load)
-            if self.parameters.must_land:
-                check_landing(group, load, self.parameters.max_drop)
+            check_may_let_go(group, load, self.parameters)
         yield Solution(group, then=(OpenGripper(self.parameters, is_recheck=self.planned_resource is not None),))
 
     def depends(self, group: GroupState) -> set[Choice]:
@@ -65,6 +63,13 @@ class ReleaseOperation(Motion[Release]):
             yield from context.require(motion_plan.goal, SETTLE_S, Code.NOT_RELEASED)
         if support:
             yield from context.require(support, self.instruction.contract.verify_within, Code.NO_SUPPORT)
+
+
+def check_may_let_go(group: GroupState, load: AttachedObject, release: Release) -> None:
+    """Raises if the load would be unstable where it is, or has nothing to land on and must."""
+    _check_static_stability(group, load)
+    if release.must_land:
+        check_landing(group, load, release.max_drop)
 
 
 def _check_static_stability(group: GroupState, load: AttachedObject) -> None:

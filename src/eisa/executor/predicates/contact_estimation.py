@@ -73,7 +73,7 @@ class SupportEstimate:
         return support_margin_m(self._points[self._gaps_m <= self._touching_m], self._center) - self._error_m
 
 
-def _grasp_of(world: WorldModel, entity: str, resource: str) -> ParallelGrasp | None:
+def grasp_of(world: WorldModel, entity: str, resource: str) -> ParallelGrasp | None:
     """The grasp by which the hand holds the entity, or is about to."""
     if grasp := world.grasps.get(resource):
         return grasp.load.grasp if grasp.load.entity == entity else None
@@ -90,7 +90,7 @@ def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
 
 def gap(world: WorldModel, entity: str, resource: str) -> list[Measurement]:
     """Measures the finger gap against the grasp's width: narrower is empty, and wider is on something else."""
-    if (grasp := _grasp_of(world, entity, resource)) is None:
+    if (grasp := grasp_of(world, entity, resource)) is None:
         return [at_least("grasps of it that this hand has made", 0, 1)]
     error_m = world.assembly.limbs[resource].manipulator.gripper.tolerances.width_m
     least_m = max(grasp.width_m - error_m, grasp.width_m / 2)

@@ -16,6 +16,8 @@ from eisa.geometry.support import Body, containment, drop_m, is_over_floor, supp
 from eisa.geometry.transform import Array, norm
 from eisa.hardware.protocol import Contact
 from eisa.isa.events import Measurement
+from eisa.isa.references import BOTH_HANDS
+from eisa.planning.state import SharedGrasp
 from eisa.retarget.grip_force import GRAVITY
 from eisa.scene.entities import ROBOT_PREFIX
 
@@ -229,8 +231,25 @@ RESTING: dict[str, Callable[[WorldModel, str, str], list[Measurement]]] = {
 }
 
 
+def _shared(world: WorldModel, entity: str, resource: str) -> SharedGrasp | None:
+    """This hand's part in a two-handed hold of the entity, which it has or is about to have."""
+    grasp = contact_estimation.grasp_of(world, entity, resource)
+    return grasp.shared if grasp else None
+
+
+def _pressing_n(world: WorldModel, entity: str, resource: str, shared: SharedGrasp) -> float:
+    """The force with which a whole hand presses the entity toward the other."""
+    inward = world.poses[entity].rotation @ shared.inward
+    if world.infers_touch:
+        return float(-world.hand_wrench(resource).force_n @ inward)
+    hand = world.assembly.limbs[resource].hand
+    return float(net_force([c for c in touches(world, world.scene.subtree(entity)) if c.second in hand]) @ inward)
+
+
 def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
-    """The lesser of the forces with which the two jaws press on the entity."""
+    """The lesser of the forces with which the two jaws press on the entity, or that of a hand that only presses."""
+    if (shared := _shared(world, entity, resource)) and shared.patch_m:
+        return _pressing_n(world, entity, resource, shared)
     if world.infers_touch:
         return contact_estimation.squeeze_n(world, entity, resource)
     hand = world.assembly.limbs[resource].hand
@@ -261,6 +280,8 @@ class Grip(NamedTuple):
         info = world.scene.entities[entity]
         gripper = world.assembly.limbs[resource].manipulator.gripper
         weight_n = world.scene.mass_kg([entity]) * GRAVITY if info.mobility == "movable" else 0
+        if shared := _shared(world, entity, resource):
+            weight_n *= shared.share * (2 if shared.patch_m else 1)  # which has one face to rub on, and not two
         needed_n = max(weight_n / (2 * max(1e-6, min(info.friction, gripper.pad_friction))), gripper.tolerances.felt_n)
         if not (grasp := world.grasps.get(resource)) or grasp.load.entity != entity:
             return cls(squeeze_n(world, entity, resource), needed_n, None, None)
@@ -274,10 +295,26 @@ class Grip(NamedTuple):
 def grasped(
     world: WorldModel, entity: str, resource: str, max_slip_m: float, max_twist_rad: float
 ) -> list[Measurement]:
-    """Measures whether the jaws press hard enough to bear the entity, and it has not slipped or twisted too far."""
+    """Measures whether the jaws press hard enough to bear the entity, and it has not slipped or twisted too far.
+
+    What two hands share is held only if both do so.
+    """
+    if resource != BOTH_HANDS and not _shared(world, entity, resource):
+        return _grasped_by(world, entity, resource, max_slip_m, max_twist_rad)
+    return [
+        each.model_copy(update={"name": f"{each.name} ({hand})"})
+        for hand in world.assembly.robot.pair
+        for each in _grasped_by(world, entity, hand, max_slip_m, max_twist_rad)
+    ]
+
+
+def _grasped_by(
+    world: WorldModel, entity: str, resource: str, max_slip_m: float, max_twist_rad: float
+) -> list[Measurement]:
     grip = Grip.of(world, entity, resource)
-    measurements = [at_least("force at each jaw", grip.force_n, grip.needed_n, "N")]
-    if world.infers_touch:
+    presses = (shared := _shared(world, entity, resource)) and shared.patch_m
+    measurements = [at_least("pressing force" if presses else "force at each jaw", grip.force_n, grip.needed_n, "N")]
+    if world.infers_touch and not presses:
         measurements += contact_estimation.gap(world, entity, resource)
     if grip.slip_m is not None and grip.twist_rad is not None:
         measurements.append(at_most("slip", grip.slip_m, max_slip_m, "m"))

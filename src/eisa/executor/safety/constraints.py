@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from eisa.executor.context import ExecutionContext
+from eisa.executor.control.pair import PairController
 from eisa.executor.footing import is_footing
 from eisa.executor.motion_plan import hold_of
 from eisa.executor.predicates.relations import squeeze_n
@@ -19,6 +20,7 @@ from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Transform, norm, turn_between
 from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code
+from eisa.isa.references import BOTH_HANDS
 from eisa.isa.safety import Stability, WrenchLimit
 from eisa.planning.constraints import turned_rad
 from eisa.planning.group import GroupState
@@ -176,7 +178,8 @@ def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Reading]:
     if stability.min_payload_margin:
         spare_kg = group.limb.manipulator.arm.payload_kg - hold.mass_kg
         yield Reading("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, least=True)
-    if stability.min_grasp_margin and all(each.second in group.limb.hand for each in world.contacts(group.carried)):
+    hands = frozenset[str]().union(*(limb.hand for limb in world.assembly.limbs.values()))
+    if stability.min_grasp_margin and all(each.second in hands for each in world.contacts(group.carried)):
         margin = squeeze_n(world, hold.entity, resource) / hold.needed_n()
         yield Reading("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, least=True)
 
@@ -185,6 +188,12 @@ def internal_forces(context: ExecutionContext) -> Iterator[Reading]:
     """Reads how hard two hands that touch one held object work against each other, and squeeze it together."""
     world = context.world
     limbs = context.world.assembly.limbs
+    pair = context.station.controllers.get(BOTH_HANDS)
+    if isinstance(pair, PairController) and not pair.squeeze.slack:
+        bound_n = min(pair.squeeze.bound_n, handling_of(context.instruction).max_contact_force or math.inf)
+        if math.isfinite(pair.squeeze.bound_n):
+            yield Reading("squeeze between the hands", abs(pair.squeeze.force_n), bound_n, "N", Code.WRENCH)
+        return
     for name in {grasp.load.entity for grasp in world.grasps.values()}:
         contacts = list(world.contacts(world.scene.subtree(name)))
         by_hand = {key: [c for c in contacts if c.second in limb.hand] for key, limb in limbs.items()}

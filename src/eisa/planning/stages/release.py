@@ -44,7 +44,7 @@ class OpenGripper(Stage):
         if taker := group.state.holder(subject.id, group.resource):
             yield Fallback(partial(_check_hands_apart, after, taker, self._least_apart_m))
         elif not load.jointed:
-            after = after.moving(_fallen(group, load))
+            after = after.moving(fallen(group, load))
         segments = [PathSegment("open", group.joints[None], gap_m)]
         with suppress(Failure):
             segments += after.sidestep(subject.id, group.limb.jaws.aside_m(width_m, gap_m))
@@ -95,7 +95,7 @@ def _check_hands_apart(giver: GroupState, taker: str, least_m: float) -> float:
     return 0
 
 
-def _fallen(group: GroupState, load: AttachedObject) -> dict[str, Transform]:
+def fallen(group: GroupState, load: AttachedObject) -> dict[str, Transform]:
     """Where the load should come to rest, if it drops straight down."""
     scene = group.scene
     poses = group.state.poses

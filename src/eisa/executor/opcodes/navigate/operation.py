@@ -48,6 +48,7 @@ from eisa.planning.samplers.base_pose import sample_goal_poses
 from eisa.planning.samplers.protocols import BasePoseSampler
 from eisa.planning.stage import Solution, Solutions, prefixed
 from eisa.planning.stages.navigate import REMAINS, THE_BASE, ChooseBasePose
+from eisa.planning.state import shared_entity
 from eisa.retarget import CanonicalAction, Grounding, Waypoint, retarget
 from eisa.robots import Robot
 
@@ -102,7 +103,7 @@ class NavigateOperation(Motion[Navigate]):
         """The base's arm, kept so far from people that it need not stop on the way."""
         scene = group.scene
         group = replace(group, resource=next(iter(scene.arms)))
-        for resource in group.state.loads:
+        for resource in () if shared_entity(group.state.loads.values()) else group.state.loads:
             check_unbound(replace(group, resource=resource))
         group = super().start(group)
         human = self.instruction.safety.human_safety

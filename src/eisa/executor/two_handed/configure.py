@@ -1,0 +1,42 @@
+"""CONFIGURE with both arms at once, as it must be while they hold one load."""
+
+from collections.abc import Collection
+
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.opcodes.base import check_unbound
+from eisa.executor.two_handed.motion import PairMotion
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Configure
+from eisa.isa.predicates import Grasped
+from eisa.isa.references import EntityRef
+from eisa.planning.group import GroupState
+from eisa.planning.pair.group import PairState
+from eisa.planning.stage import Solution, Solutions
+from eisa.planning.stages.pair_posture import MoveBothToNamedPose
+from eisa.planning.state import AttachedObject, shared_entity
+from eisa.robots.torso import TORSO
+
+
+class PairConfigure(PairMotion):
+    """Moves both arms into a named configuration, or with a load between them as near to it as that allows."""
+
+    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
+        configure: Configure = self.motion.parameters
+        return not configure.resource and configure.body_region in (None, TORSO) and shared_entity(loads) is not None
+
+    def solutions(self, group: GroupState) -> Solutions:
+        assert isinstance(group, PairState)
+        if group.state.loads and not shared_entity(group.state.loads.values()):
+            for hand in group.hands:
+                check_unbound(hand)
+            raise Failure(Code.UNSATISFIED, "a hand has a load of its own, so CONFIGURE one arm at a time")
+        configure: Configure = self.motion.parameters
+        stage = MoveBothToNamedPose(configure.configuration, arms=configure.body_region != TORSO)
+        yield Solution(group, then=(stage,))
+
+    def attempt(self, context: ExecutionContext) -> Behavior[None]:
+        entity = context.world.shared_load
+        yield from super().attempt(context)
+        context.world.grasp_targets.clear()
+        if entity and not self.instruction.projected:
+            yield from context.require(Grasped(object=EntityRef(id=entity)), 0.1, Code.SLIP)

@@ -1,0 +1,1 @@
+robot: dual_ur5e
