@@ -5,21 +5,22 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from eisa.api.config import OWN_ROBOT
 from eisa.robots import load_robot
 
 PREFIX = "robot/"
 
 
 def write_states(run: Path, robot: str, period_s: float, file: Path) -> None:
-    """Writes the scene's joint positions, the tool's pose and the gap between the pads, from start to end."""
+    """Writes the scene's joint positions from start to end, and a bundled arm's tool pose and gap between its pads."""
     model = mujoco.MjModel.from_binary_path(str(run / "physics" / "model.mjb"))
     data = mujoco.MjData(model)
     with np.load(run / "physics" / "run.npz") as record:
         mujoco.mj_setState(model, data, record["state"], mujoco.mjtState.mjSTATE_INTEGRATION)
         controls = record["ctrl"]
-    (gripper,) = load_robot(robot).body.grippers.values()
-    pads = [model.body(PREFIX + pad).id for pad in gripper.pads]
-    (tool,) = (data.site(site) for site in range(model.nsite) if model.site(site).name.endswith("tcp"))
+    gripper = None if robot == OWN_ROBOT else next(iter(load_robot(robot).body.grippers.values()))
+    pads = [model.body(PREFIX + pad).id for pad in gripper.pads] if gripper else [0, 0]
+    tool = next(data.site(site) for site in range(model.nsite) if model.site(site).name.endswith("tcp"))
     joints = [data.joint(joint) for joint in range(model.njnt) if not model.joint(joint).name.startswith(PREFIX)]
     addresses = [model.jnt_qposadr[joint.id] + step for joint in joints for step in range(len(joint.qpos))]
 
@@ -39,12 +40,7 @@ def write_states(run: Path, robot: str, period_s: float, file: Path) -> None:
         mujoco.mj_step(model, data)
     samples.append(sample(len(controls)))
     time_s, qpos, tool_pose, spread_m = map(np.array, zip(*samples, strict=True))
-    np.savez(
-        file,
-        joints=[joint.name for joint in joints],
-        widths=[len(joint.qpos) for joint in joints],
-        time_s=time_s,
-        qpos=qpos,
-        tool_pose=tool_pose,
-        gap_m=np.maximum(gripper.opening_m - (spread_m[0] - spread_m), 0),  # a run starts with the jaws open
-    )
+    states = {"joints": [joint.name for joint in joints], "widths": [len(joint.qpos) for joint in joints]}
+    if gripper:  # a run starts with the jaws open
+        states |= {"tool_pose": tool_pose, "gap_m": np.maximum(gripper.opening_m - (spread_m[0] - spread_m), 0)}
+    np.savez(file, time_s=time_s, qpos=qpos, **states)

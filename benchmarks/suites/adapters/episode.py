@@ -23,6 +23,11 @@ class Episode(ABC):
     period_s: float  # of the suite's control, at which it checks for success
     horizon_s: float  # the time that the suite gives a policy
     left_out: tuple[str, ...] = ()  # bodies besides the robot that are no part of the task
+    keeps_robots = False  # whether its own arms stay in the scene, for `eisa` to drive
+
+    def bases(self) -> list[str]:
+        """The body that each arm starts from."""
+        return [self.robot_base]
 
     def sentence(self) -> str | None:
         """The task in words, if the suite has them."""
@@ -50,7 +55,7 @@ class Episode(ABC):
     def settle(self) -> None:
         """Lets the objects come to rest while the robot stays still, since a reset leaves them in the air."""
         model, data = self.model, self.data
-        in_robot = model.body_rootid[model.jnt_bodyid] == model.body(self.robot_base).rootid[0]
+        in_robot = np.isin(model.body_rootid[model.jnt_bodyid], [model.body(name).rootid[0] for name in self.bases()])
         positions, velocities = model.jnt_qposadr[in_robot], model.jnt_dofadr[in_robot]
         posture = data.qpos[positions]
         for _ in range(round(SETTLE_S / model.opt.timestep)):
@@ -71,7 +76,8 @@ class Episode(ABC):
 
         def holds_at(index: int) -> bool:
             self.data.qpos[addresses] = record["qpos"][index]
-            self._put_gripper(world_in_wrist, record["tool_pose"][index] @ hand_in_tool, record["gap_m"][index])
+            if not self.keeps_robots:
+                self._put_gripper(world_in_wrist, record["tool_pose"][index] @ hand_in_tool, record["gap_m"][index])
             mujoco.mj_forward(self.model, self.data)
             return bool(self.succeeded())
 

@@ -1,11 +1,11 @@
-"""robosuite's tasks for one arm, with the suite's Panda."""
+"""robosuite's tasks, with the suite's Panda, or with two of them."""
 
 import numpy as np
 import robosuite
 
 from benchmarks.suites.adapters.episode import Episode
 
-TASKS = ("Lift", "Stack", "PickPlaceCan", "NutAssemblySquare", "Door", "ToolHang")
+TASKS = ("Lift", "Stack", "PickPlaceCan", "NutAssemblySquare", "Door", "ToolHang", "TwoArmLift")
 PUT_AWAY_M = 5.0  # the suite moves the objects that a task does not use farther than this from the origin
 
 
@@ -26,6 +26,7 @@ class RobosuiteEpisode(Episode):
         robot = env.robots[0]
         gripper = robot.gripper["right"] if isinstance(robot.gripper, dict) else robot.gripper  # 1.5, or 1.4
         self.robot_base = robot.robot_model.root_body
+        self.keeps_robots = len(env.robots) > 1
         self.hand = gripper.root_body
         self.fingers = tuple(gripper.joints)
         self._tool_site = gripper.important_sites["grip_site"]
@@ -33,6 +34,9 @@ class RobosuiteEpisode(Episode):
         roots = map(self.data.body, np.flatnonzero(self.model.body_parentid == 0))
         self.left_out = tuple(body.name for body in roots if np.linalg.norm(body.xpos) > PUT_AWAY_M)
         self.settle()
+
+    def bases(self) -> list[str]:
+        return [robot.robot_model.root_body for robot in self.env.robots]
 
     def goal_m(self) -> np.ndarray | None:
         placements = getattr(self.env, "target_bin_placements", None)
@@ -52,8 +56,9 @@ class RobosuiteEpisode(Episode):
 def reset(task: str, seed: int) -> RobosuiteEpisode:
     """The suite's first reset of a task with this seed."""
     np.random.seed(seed)
+    robots = ["Panda"] * (2 if task.startswith("TwoArm") else 1)
     env = robosuite.make(
-        task, robots="Panda", has_offscreen_renderer=False, use_camera_obs=False, hard_reset=False, seed=seed
+        task, robots=robots, has_offscreen_renderer=False, use_camera_obs=False, hard_reset=False, seed=seed
     )
     env.reset()
     return RobosuiteEpisode(env)
