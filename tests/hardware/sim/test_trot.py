@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,18 +20,18 @@ RAMP_S = 1.0
 
 
 class Walk:
-    """Spot on a floor. `push` is a force on its trunk, and `load_kg` hangs on its hand."""
+    """A quadruped on a floor. `push` is a force on its trunk, and `load_kg` hangs on its hand."""
 
-    def __init__(self, folder, geoms="", load_kg=1.0, friction=1.0):
+    def __init__(self, folder, geoms="", load_kg=1.0, friction=1.0, robot="spot"):
         floor = f'<geom type="plane" size="9 9 0.1" friction="{friction}"/>'
         (file := folder / "floor.xml").write_text(f"<mujoco><worldbody>{floor}{geoms}</worldbody></mujoco>")
-        self.assembly = assembly = assemble(load_scene(file), load_robot("spot"))
-        hand = assembly.model.site_bodyid[assembly.limbs["primary_manipulator"].site]
+        self.assembly = assembly = assemble(load_scene(file), load_robot(robot))
+        hands = assembly.model.site_bodyid[[limb.site for limb in assembly.limbs.values()]]
         self.push = (0, 0, 0)
 
         def outside(data):
             data.xfrc_applied[assembly.base.body, :3] = self.push
-            data.xfrc_applied[hand, 2] = -9.81 * load_kg
+            data.xfrc_applied[hands, 2] = -9.81 * load_kg
 
         self.driver = MujocoDriver(assembly, scenario=outside)
         self.asked = np.zeros(3)  # the integral of the twists
@@ -123,6 +124,13 @@ def test_it_walks_on_a_slippery_floor(tmp_path):
     walk = Walk(tmp_path, friction=0.3)
     walk.go(Twist(0.4, 0.2, 0.3), 1)
     assert planar(walk.stand()) == pytest.approx(walk.asked, abs=0.01)
+
+
+def test_a_smaller_quadruped_finds_footholds_beside_a_wall(tmp_path):
+    wall = '<geom type="box" size="2 0.05 0.3" pos="0 0.29 0.3"/>'
+    walk = Walk(tmp_path, wall, robot=Path(__file__).parents[2] / "robots" / "go1.yaml")
+    walk.go(Twist(0.4, 0, 0), 1)
+    assert planar(walk.stand()) == pytest.approx(walk.asked, abs=0.005)
 
 
 def test_on_two_feet_the_error_is_steered_onto_the_next_diagonal():

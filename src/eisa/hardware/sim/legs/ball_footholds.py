@@ -10,7 +10,7 @@ from eisa.geometry.transform import Array, norm
 from eisa.hardware.sim.legs.terrain import LEVEL_M, Terrain
 
 EDGE_M = 0.03  # kept between a ball and an edge or a riser
-SHANK_ROOM_M = 0.06  # kept under the line from the ball's center to the knee
+SHANK_ROOM = 0.25  # of the knee's height, kept under the line from the ball's center to it
 FLATTEST_SHANK = 0.85  # of its slope in the stance
 SHANK_SHARES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)  # of the way to the knee
 ROUGH_M = 0.02  # ground that differs by less is no edge
@@ -57,8 +57,8 @@ class BallFoot:
             return False
         lean = complex(*self.knee[:2]) * facing
         for share in SHANK_SHARES:
-            shank_m = self.radius_m + FLATTEST_SHANK * share * self.knee.item(2) - SHANK_ROOM_M
-            if self.terrain.height_m(spot + share * lean, height_m) > height_m + shank_m:
+            shank_m = self.radius_m + (FLATTEST_SHANK * share - SHANK_ROOM) * self.knee.item(2)
+            if self.terrain.height_m(spot + share * lean, height_m) > height_m + max(shank_m, ROUGH_M):
                 return False
         return True
 
