@@ -32,10 +32,11 @@ def _observe_leaves_the_base_where_it_is(probe: Probe) -> None:
 
 
 def _configurations(probe: Probe) -> list[str]:
+    """Those that are published, `ready` first: another, such as `crouched`, may leave the arms as they are."""
     probe.needs("operations", "CONFIGURE")
     if not (names := probe.profile["operations"]["CONFIGURE"].get("choices", {}).get("configuration")):
         raise Skip("the profile publishes no configuration")
-    return list(names)
+    return sorted(names, key=lambda name: name != "ready")
 
 
 @case("A.6")
