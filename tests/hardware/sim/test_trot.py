@@ -9,7 +9,7 @@ import pytest
 
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.protocol import Command, Twist
-from eisa.hardware.sim.legs.capture_point import Pendulum
+from eisa.hardware.sim.legs.quadruped.capture_point import Pendulum
 from eisa.model import assemble
 from eisa.model.mobile_base import planar
 from eisa.robots import load_robot

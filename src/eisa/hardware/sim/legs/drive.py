@@ -13,9 +13,9 @@ from eisa.hardware.sim.legs.biped.gait import Biped
 from eisa.hardware.sim.legs.gait import Gait, Walker
 from eisa.hardware.sim.legs.load import LoadSensor
 from eisa.hardware.sim.legs.posture import Posture
+from eisa.hardware.sim.legs.quadruped.trot import Trot
 from eisa.hardware.sim.legs.reference import Reference
 from eisa.hardware.sim.legs.terrain import Terrain
-from eisa.hardware.sim.legs.trot import Trot
 from eisa.model.mobile_base import Base
 
 GAITS: dict[str, Callable[[Walker, Array], Gait]] = {

@@ -7,13 +7,13 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, norm, turn_between
-from eisa.hardware.sim.legs.ball_footholds import BallFoot, Swing
-from eisa.hardware.sim.legs.capture_point import Pendulum
 from eisa.hardware.sim.legs.gait import Walker
 from eisa.hardware.sim.legs.posture import Posture
+from eisa.hardware.sim.legs.quadruped.capture_point import Pendulum
+from eisa.hardware.sim.legs.quadruped.footholds import BallFoot, Swing
+from eisa.hardware.sim.legs.quadruped.trunk_control import Balance, TrunkControl
 from eisa.hardware.sim.legs.standing import Standing
 from eisa.hardware.sim.legs.support import Support
-from eisa.hardware.sim.legs.trunk_control import Balance, TrunkControl
 
 # Times are in time constants of the robot as a pendulum, and lengths in heights of its trunk.
 SWING = 1.06
