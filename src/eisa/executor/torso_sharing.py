@@ -12,11 +12,15 @@ from eisa.planning.group import GroupState
 RESTING_M = 0.002  # a load that is nearer than this to something else is not free to go along
 
 
-def kept_tools(instruction: Instruction, group: GroupState) -> set[str]:
-    """The arms whose tool is to keep a pose throughout, by `maintain` or an invariant."""
+def kept_subjects(instruction: Instruction) -> list[object]:
+    """What is to keep a pose throughout, by `maintain` or an invariant."""
     kept = (*instruction.contract.invariants, *getattr(instruction.parameters, "maintain", ()))
-    subjects = (each.subject for predicate in kept for each in predicate.find(PoseIn))
-    return {arm for subject in subjects for arm in _arms_of(subject, group)}
+    return [each.subject for predicate in kept for each in predicate.find(PoseIn)]
+
+
+def kept_tools(instruction: Instruction, group: GroupState) -> set[str]:
+    """The arms whose tool is to keep a pose throughout."""
+    return {arm for subject in kept_subjects(instruction) for arm in _arms_of(subject, group)}
 
 
 def must_hold_still(instruction: Instruction, group: GroupState) -> bool:
@@ -25,7 +29,7 @@ def must_hold_still(instruction: Instruction, group: GroupState) -> bool:
     if not (group.scene.whole_body and others):
         return False
     if group.binding == BOTH_HANDS:  # which move as one
-        return bool(kept_tools(instruction, group))
+        return bool(kept_tools(instruction, group)) and not isinstance(instruction.parameters, Configure)
     return bool(others & kept_tools(instruction, group)) or any(_is_engaged(instruction, group, arm) for arm in others)
 
 

@@ -11,6 +11,7 @@ from eisa.executor.control.spiral_search import SpiralSearch
 from eisa.executor.monitors.contact import AssistMonitor, CollisionMonitor, SlipMonitor, WristMonitor
 from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
 from eisa.executor.monitors.step_away import StepAwayMonitor
+from eisa.executor.monitors.torso import TorsoMonitor
 from eisa.executor.motion_plan import TimedSegment
 from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.isa.errors import Code, Failure
@@ -227,7 +228,9 @@ def monitors_of(context: ExecutionContext, action: CanonicalAction) -> list[Moni
     monitors = list[Monitor]()
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
-    if world.assembly.base or world.assembly.torso:
+    if world.assembly.torso:
+        monitors.append(TorsoMonitor(context))
+    if world.assembly.base:
         monitors.append(AssistMonitor(world, resource, context.arm, context.touchable))
     if world.now.stance:
         monitors.append(StepAwayMonitor(world))

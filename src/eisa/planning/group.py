@@ -22,6 +22,7 @@ from eisa.planning.joint_path import plan_joint_path
 from eisa.planning.rejected_pose import unreached
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+from eisa.planning.whole_body.avoidance import cleared, cleared_path
 from eisa.robots.tuning import ArmTolerances
 
 SWING_M = 0.035  # more clearance in free motion, for a load with parts that swing
@@ -290,9 +291,8 @@ class GroupState:
             length = self.tool.distance_to(target)
             cause = f"the arm cannot follow a straight line of {length:.3f} m from {position_text(self.tool)}"
             raise Failure(Code.OUT_OF_REACH, cause, distance_m=length, **unreached(self, target, self.joints))
-        if hit := (checker or self.checker().allow_contacts_at(self.joints)).first_collision(path):
-            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {position_text(self.tool)}")
-        return path
+        checker = checker or self.checker().allow_contacts_at(self.joints)
+        return self._clear(path, checker, lambda: f"on the line from {position_text(self.tool)}")
 
     def follow(self, tools: Sequence[Transform], checker: CollisionChecker, start: Array | None = None) -> Array:
         """The joint path through these closely spaced tool poses, from here or from `start`."""
@@ -300,9 +300,15 @@ class GroupState:
         if len(path) <= len(tools):
             cause = f"the arm cannot follow the path past {position_text(tools[len(path) - 1])}"
             raise Failure(Code.OUT_OF_REACH, cause, **unreached(self, tools[-1], path[-1]))
-        if hit := checker.first_collision(path):
-            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the way to {position_text(tools[-1])}")
-        return path
+        return self._clear(path, checker, lambda: f"on the way to {position_text(tools[-1])}")
+
+    def _clear(self, path: Array, checker: CollisionChecker, where: Callable[[], str]) -> Array:
+        """The path, or one that spare joints make of it through the same tool poses. Raises if it stays blocked."""
+        if (hit := checker.first_collision(path)) is None:
+            return path
+        if (bent := cleared_path(self.arm, checker, path)) is None:
+            raise hit.failure(Code.GOAL_IN_COLLISION, where())
+        return bent
 
     def retreat(
         self, directions: Iterable[Array], distances_m: Sequence[float], checker: CollisionChecker | None = None
@@ -356,11 +362,14 @@ class GroupState:
         solutions = self.arm.solutions(
             target, self.joints, turn_m=0 if free else TURN_M, slack_rad=self.constraints.slack_rad
         )
-        for joints, miss_m in solutions:
+        for solved, miss_m in solutions:
             least_m = min(least_m, miss_m)
             if miss_m >= EXACT:
                 continue
-            if hit := checker.collision(joints):
+            hit = checker.collision(solved)
+            joints = cleared(self.arm, checker, solved) if hit else solved
+            if joints is None:
+                assert hit
                 failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {position_text(target)}")
                 continue
             try:

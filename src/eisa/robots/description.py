@@ -246,6 +246,18 @@ class RobotDescription(Model):
         return self
 
     @model_validator(mode="after")
+    def _torso_fits(self) -> Self:
+        if self.torso is None:
+            return self
+        self.torso.check_order(on_legs=bool(self.base and isinstance(self.base.drive, Legged)))
+        if not self.arms or (self.base and self.base.assist_m):
+            raise ValueError("a torso carries at least one arm, and does not go with a base that assists")
+        for part, names in self.control_parts.items():
+            if part == TORSO or not self.torso.joints.keys().isdisjoint(names):
+                raise ValueError(f"the torso is a control part by itself; leave it and its joints out of {part!r}")
+        return self
+
+    @model_validator(mode="after")
     def _a_value_for_each_joint(self) -> Self:
         for part, hand in self.grippers.items():
             if isinstance(hand, Hand):
@@ -263,18 +275,6 @@ class RobotDescription(Model):
                 raise ValueError(f"the configuration {name!r} needs a value for each joint of {parts}")
             if self.torso and TORSO in posture:
                 self.torso.check_posture(name, posture[TORSO])
-        return self
-
-    @model_validator(mode="after")
-    def _torso_fits(self) -> Self:
-        if self.torso is None:
-            return self
-        self.torso.check_order(on_legs=bool(self.base and isinstance(self.base.drive, Legged)))
-        if not self.arms or (self.base and self.base.assist_m):
-            raise ValueError("a torso carries at least one arm, and does not go with a base that assists")
-        for part, names in self.control_parts.items():
-            if part == TORSO or not self.torso.joints.keys().isdisjoint(names):
-                raise ValueError(f"the torso is a control part by itself; leave it and its joints out of {part!r}")
         return self
 
     @property

@@ -1,5 +1,6 @@
 """The embodiment descriptor: all that the translation layer knows of a robot. It is derived from the robot's file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import truediv
 from typing import Annotated
@@ -10,6 +11,7 @@ from eisa.isa.base import Id, Model, Positive
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import Arm, Gripper, ToolFrame
 from eisa.robots.hand import Hand
+from eisa.robots.torso import TorsoDescription
 
 BRAKING_SHARE = 0.5  # of each limit, which a protective stop has at the least
 # What stands for the gripper of an arm that has none: it does not open, and presses on nothing.
@@ -95,7 +97,7 @@ class Descriptor(Model):
     manipulators: dict[Id, Manipulator]
 
 
-def stop_time_s(limits: KinematicLimits, arms: list[Arm]) -> float:
+def stop_time_s(limits: KinematicLimits, arms: Sequence[Arm | TorsoDescription]) -> float:
     """The longest that a protective stop takes: to build up the braking, and to shed a top speed."""
     tool = {key: float(bound) for key, bound in limits}
     shedding_s = max(

@@ -183,7 +183,8 @@ class Robot:
     def descriptor(self) -> Descriptor:
         """What the translation layer knows of it."""
         limits = self.embodiment.limits
-        stop_s = stop_time_s(limits, [each.arm for each in self.manipulators.values()])
+        arms = [each.arm for each in self.manipulators.values()]
+        stop_s = stop_time_s(limits, [*arms, self.body.torso] if self.body.torso else arms)
         if chassis := self.body.base:
             braking_s = chassis.max_speed_m_s / chassis.max_acceleration_m_s2 / BRAKING_SHARE
             stop_s = max(stop_s, braking_s + (chassis.walking.closing_s if chassis.legs else 0))

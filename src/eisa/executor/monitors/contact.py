@@ -122,25 +122,16 @@ class BumpMonitor(Monitor):
 
 
 class AssistMonitor(Monitor):
-    """Fails if a base or a torso that moves along with an arm bumps into something, or the base leaves its path."""
+    """Fails if a base that rolls along with its arm bumps into something, or leaves its path."""
 
     def __init__(
         self, world: WorldModel, resource: str, controller: JointTrajectoryController, touchable: frozenset[str]
     ) -> None:
         self._world = world
         self._controller = controller
-        assembly = world.assembly
-        own = assembly.limbs[resource].bodies
-        aboard = (name for hand, grasp in world.grasps.items() if hand != resource for name in grasp.load.grips)
-        self._bumps = BumpMonitor(world, assembly.robot_bodies - own, touchable)
-        if assembly.torso:  # what the other hands hold goes along, and this arm's contacts have their own monitor
-            load = world.scene.subtrees(world.grasps[resource].load.grips if resource in world.grasps else ())
-            parts = (assembly.above_waist - own) | (world.scene.subtrees(aboard) - load)
-            self._bumps = BumpMonitor(world, parts, touchable | own | load)
+        self._bumps = BumpMonitor(world, world.assembly.robot_bodies - world.assembly.limbs[resource].bodies, touchable)
 
     def check(self) -> None:
-        if self._controller.moves_torso:
-            self._bumps.check()
         if wanted := self._controller.base_pose():
             self._bumps.check()
             if (off_m := wanted.distance_to(self._world.base)) > CHASSIS_M:

@@ -13,7 +13,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Evidence
 from eisa.isa.parameters import Configure
 from eisa.isa.predicates import Grasped
-from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
+from eisa.isa.references import BOTH_HANDS, END_EFFECTOR, EntityRef, ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.model.torso import UPRIGHT
 from eisa.planning.group import GroupState
@@ -47,7 +47,7 @@ class ConfigureOperation(Motion[Configure]):
     def agent(self) -> ResourceSelector:
         if self.parameters.resource:
             return self.parameters.resource
-        return ResourceSelector(role=END_EFFECTOR, id=self._arm_region)
+        return ResourceSelector(role=END_EFFECTOR, id=BOTH_HANDS if self.takes_both_hands(()) else self._arm_region)
 
     @property
     def targets(self) -> list[str]:
@@ -69,8 +69,11 @@ class ConfigureOperation(Motion[Configure]):
         if own is None and self._arm_region:
             raise Failure(Code.PARAMETER, f"{name!r} is a posture of the torso alone; give that as the body_region")
         is_there = own is None or np.allclose(own, group.state.joints[group.resource], atol=THERE_RAD)
-        kept = kept_tools(self.instruction, group) if TORSO in parts else set()
+        kept = kept_tools(self.instruction, group) if TORSO in parts else set[str]()
         torso = self._torso_part(group, kept, has_work=not is_there or group.load is not None)
+        if group.resource in kept and not is_there:
+            cause = f"{group.resource!r} is to go into {name!r} and to keep its pose; name another body_region"
+            raise Failure(Code.CONTRADICTION, cause, constraint="maintain")
         if own is None and torso == "stays":
             yield Solution(group, goal=tool_at(group))
             return

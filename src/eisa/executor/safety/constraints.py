@@ -259,9 +259,10 @@ class WrenchReader:
 
 
 def moving_parts(context: ExecutionContext, resource: str) -> frozenset[str]:
-    """The bodies and loads that a resource moves. A base moves the whole robot, and so does an arm that it assists."""
+    """The bodies and loads that a resource moves. A base moves the whole robot, and so does an arm with help."""
     world = context.world
-    limb = None if context.station.controllers[resource].assisted else world.assembly.limbs.get(resource)
+    controller = context.station.controllers[resource]
+    limb = None if controller.assisted or controller.moves_torso else world.assembly.limbs.get(resource)
     held = (name for key, grasp in world.grasps.items() if key == resource or not limb for name in grasp.load.grips)
     return (limb.roving if limb else world.assembly.robot_bodies) | world.scene.subtrees(held)
 

@@ -1,17 +1,19 @@
-"""CONFIGURE with both arms at once, as it must be while they hold one load."""
+"""CONFIGURE with both arms at once, as it must be while they hold one load, or both stay as the torso moves."""
 
 from collections.abc import Collection
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import check_unbound
+from eisa.executor.torso_sharing import kept_subjects, kept_tools
 from eisa.executor.two_handed.motion import PairMotion
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Configure
 from eisa.isa.predicates import Grasped
-from eisa.isa.references import EntityRef
+from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.planning.group import GroupState
 from eisa.planning.pair.group import PairState
-from eisa.planning.stage import Solution, Solutions
+from eisa.planning.stage import Solution, Solutions, Stage
+from eisa.planning.stages.bend_torso import BendTorso
 from eisa.planning.stages.pair_posture import MoveBothToNamedPose
 from eisa.planning.state import AttachedObject, shared_entity
 from eisa.robots.torso import TORSO
@@ -22,7 +24,11 @@ class PairConfigure(PairMotion):
 
     def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
         configure: Configure = self.motion.parameters
-        return not configure.resource and configure.body_region in (None, TORSO) and shared_entity(loads) is not None
+        if configure.resource or configure.body_region not in (None, TORSO):
+            return False
+        kept = {each.id for each in kept_subjects(self.instruction) if isinstance(each, ResourceSelector)}
+        has_torso = TORSO in self.motion.profile.operations["CONFIGURE"].choices["body_region"]
+        return shared_entity(loads) is not None or (has_torso and len(kept) > 1)
 
     def solutions(self, group: GroupState) -> Solutions:
         assert isinstance(group, PairState)
@@ -31,7 +37,11 @@ class PairConfigure(PairMotion):
                 check_unbound(hand)
             raise Failure(Code.UNSATISFIED, "a hand has a load of its own, so CONFIGURE one arm at a time")
         configure: Configure = self.motion.parameters
-        stage = MoveBothToNamedPose(configure.configuration, arms=configure.body_region != TORSO)
+        name = configure.configuration
+        parts = set(group.scene.assembly.robot.body.postures[name])
+        stage: Stage = MoveBothToNamedPose(name, arms=configure.body_region != TORSO)
+        if kept_tools(self.instruction, group) and (configure.body_region == TORSO or parts == {TORSO}):
+            stage = BendTorso(name)
         yield Solution(group, then=(stage,))
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:

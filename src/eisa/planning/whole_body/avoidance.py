@@ -10,37 +10,41 @@ from eisa.planning.whole_body.kinematics import WholeBodyKinematics
 MOST_BENDS = 3
 
 
-def cleared(arm: Kinematics, checker: CollisionChecker, joints: Array) -> Array:
-    """The posture, or a nearby one with the same tool pose if that is free where this one is not."""
+def cleared(arm: Kinematics, checker: CollisionChecker, joints: Array) -> Array | None:
+    """For a posture that collides, a free one nearby with the same tool pose, if a robot with a torso has one."""
     if not (isinstance(arm, WholeBodyKinematics) and checker.is_avoidable(joints)):
-        return joints
-    bent = arm.avoiding(joints, checker.obstacle_bounds)
-    return joints if bent is None or checker.collision(bent) else bent
-
-
-def cleared_path(arm: Kinematics, checker: CollisionChecker, path: Array) -> Array:
-    """The path, or one through the same tool poses from the same start, if that is free where this one is not."""
-    if not isinstance(arm, WholeBodyKinematics):
-        return path
-    bent: Array | None = path
-    for _ in range(MOST_BENDS + 1):
-        assert bent is not None
-        blocked = (row for row in range(len(path) - 1, 0, -1) if checker.collision(bent[row]))
-        if (row := next(blocked, None)) is None:
-            return bent
-        if (bent := _bent_at(arm, checker, bent, row)) is None:
-            break
-    return path
-
-
-def _bent_at(arm: WholeBodyKinematics, checker: CollisionChecker, path: Array, row: int) -> Array | None:
-    """The path with one row cleared. The change builds up from the start, and stays to the end."""
-    if not (change := cleared(arm, checker, path[row]) - path[row]).any():
         return None
+    bent = arm.avoiding(joints, checker.obstacle_bounds)
+    return None if bent is None or checker.collision(bent) else bent
+
+
+def cleared_path(arm: Kinematics, checker: CollisionChecker, path: Array) -> Array | None:
+    """Likewise for a path: a free one from the same start, through the same tool poses."""
+    if not isinstance(arm, WholeBodyKinematics):
+        return None
+    for _ in range(MOST_BENDS):
+        blocked = [row for row in range(1, len(path)) if checker.collision(path[row])]
+        if not (blocked and all(map(checker.is_avoidable, path[blocked]))):
+            return None
+        if (bent := _bent(arm, checker, path, blocked[0], blocked[-1])) is None:
+            return None
+        if checker.first_collision(path := bent) is None:
+            return path
+    return None
+
+
+def _bent(arm: Kinematics, checker: CollisionChecker, path: Array, first: int, last: int) -> Array | None:
+    """The path with these two rows cleared. The change builds up from the start, and stays to the end."""
+    knots = [0, *sorted({first, last})]
+    changes = [0 * path[0]]
+    for row in knots[1:]:
+        if (free := cleared(arm, checker, path[row])) is None:
+            return None
+        changes.append(free - path[row])
+    offsets = np.transpose([np.interp(np.arange(len(path)), knots, joint) for joint in np.transpose(changes)])
     rows = [path[0]]
-    for index, joints in enumerate(path[1:], 1):
-        seed = (joints + change * min(1, index / row)).clip(arm.lower, arm.upper)
-        solved, miss = arm.solve_near(arm.tool(joints), seed)
+    for joints, offset in zip(path[1:], offsets[1:], strict=True):
+        solved, miss = arm.solve_near(arm.tool(joints), (joints + offset).clip(arm.lower, arm.upper))
         if miss >= EXACT or np.abs(solved - rows[-1]).max() > LINE_JUMP_RAD:
             return None
         rows.append(solved)

@@ -97,7 +97,7 @@ class StanceLimits:
         cell = self.table.near(trunk)
         columns = self._torso.columns[: len(trunk)]
         load_kg, load_moment = _total(data, loads)
-        moved = self._jacobians[0]
+        moved = np.zeros((3, model.nv))
         mujoco.mj_jacSubtreeCom(model, data, moved, self._root)
         moved[:, columns] += moved[:, self.legs.dofs].dot(cell.slope)
         inside_m = self._inside_m(self._center(data, load_kg, load_moment))
