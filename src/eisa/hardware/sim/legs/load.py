@@ -11,6 +11,7 @@ from eisa.model.mobile_base import Base
 QUICK = 0.5  # the share of a new reading in the quick estimate
 LASTING_S = 0.5
 SUDDEN = 0.025  # times the robot's weight: the most by which the lasting estimate changes in that time
+SHOVE = 0.1  # times the robot's weight
 AT_MOST = 0.6  # times the robot's weight. More is a knock, which is over before the legs could answer it.
 
 
@@ -34,6 +35,11 @@ class LoadSensor:
         self._slow_share = period_s / LASTING_S
         self.quick = np.zeros(6)
         self.lasting = np.zeros(6)
+
+    @property
+    def shoved(self) -> bool:
+        """Whether the horizontal force is more than a robot could work against."""
+        return math.hypot(self.quick.item(0), self.quick.item(1)) > SHOVE * self.weight_n
 
     def update(self, data: mujoco.MjData) -> None:
         """Takes a reading. Call it once a period."""

@@ -6,8 +6,10 @@ from eisa.geometry.transform import Array
 from eisa.hardware.sim.legs.biped.foot import Foothold, Pressure, center_of, on_both_feet
 from eisa.hardware.sim.legs.biped.pendulum import Pendulum
 
-RATE_PER_S = 8.0  # at which the center of mass closes on its goal, critically damped
-SAFE = 0.8  # the share of the usable sole over which it may rest
+RATE_PER_S = 5.0  # at which the trunk closes on its goal
+DCM_GAIN = 3.0
+GROWTH = 0.5  # by which a load that is new may yet grow
+SAFE = 0.82  # the share of the usable sole over which it may rest
 ESCAPED_M = 0.004
 STILL_M_S = 0.015
 HELD_S = 0.5  # after which it counts as still short of its goal
@@ -28,12 +30,15 @@ class Balance:
         """The feet's pressures for one period."""
         x, y, _ = trunk_error_m.tolist()
         center = pendulum.center + pendulum.shove
-        gap = center_of(on_both_feet(feet, center + complex(x, y), SAFE * self._half_sole)) - center
+        aim = center + RATE_PER_S / pendulum.omega * complex(x, y)
+        growth = GROWTH * pendulum.shove
+        aim = center_of(on_both_feet(feet, aim + growth, SAFE * self._half_sole)) - growth
+        gap = (aim - center) * pendulum.omega / RATE_PER_S
         self._slow_s = self._slow_s + self._period_s if abs(pendulum.velocity) < STILL_M_S else 0.0
         self.still = self._slow_s > (0 if abs(gap) < THERE_M else HELD_S)
         self.gives_way = math.hypot(x, y) > 1.5 * THERE_M
-        acceleration = RATE_PER_S * (RATE_PER_S * gap - 2 * pendulum.velocity)
-        return on_both_feet(feet, center - acceleration / pendulum.omega**2, self._half_sole)
+        dcm = center + pendulum.velocity / pendulum.omega
+        return on_both_feet(feet, dcm + DCM_GAIN * (dcm - aim), self._half_sole)
 
     def is_lost(self, pendulum: Pendulum, feet: list[Foothold]) -> bool:
         """Whether the capture point has left the feet, so that only a step can stop the robot."""

@@ -3,7 +3,7 @@
 import cmath
 from typing import NamedTuple
 
-USABLE = 0.85  # the share of a sole within which the center of pressure is kept, so that the foot stays flat
+RIM_M = 0.004 + 0.004j  # of a sole, along and across, which the center of pressure avoids so that the foot stays flat
 
 
 class Foothold(NamedTuple):

@@ -12,7 +12,7 @@ from eisa.hardware.sim.legs.reference import FORESIGHT_S
 PREVIEW = 3  # steps
 TURN_RAD = 0.4  # of a foot in one step, from the other
 OVER_AN_EDGE = 1.2  # times the longest step
-SWERVE_M_S3 = 10.0  # the speed at which a swinging foot's aim follows the plan, over its time left squared
+SWERVE_M_S3 = 4.0  # the speed at which a swinging foot's aim follows the plan, over its time left squared
 RETURN_M = 0.07  # how much of a shove's displacement each step takes back
 RETURNING_STEPS = 2
 CLIMB_S_PER_M = 1.2  # the longer swing for each meter that a foot must rise or drop

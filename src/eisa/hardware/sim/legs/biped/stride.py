@@ -1,6 +1,6 @@
 """One step: the weight shifts off a foot, and that foot swings. The ZMP holds the DCM to the plan throughout."""
 
-from eisa.hardware.sim.legs.biped.foot import Foothold, Pressure, on_both_feet, on_one_foot
+from eisa.hardware.sim.legs.biped.foot import Foothold, Pressure, clip, on_both_feet, on_one_foot
 from eisa.hardware.sim.legs.biped.footsteps import Footsteps
 from eisa.hardware.sim.legs.biped.pendulum import Pendulum, Step
 from eisa.hardware.sim.legs.biped.recovery import Recovery
@@ -8,6 +8,8 @@ from eisa.hardware.sim.legs.biped.swing import Swing
 from eisa.hardware.sim.legs.gait import Walker
 
 CORRECTION_S = 0.12  # in which the ZMP is to undo an error of the DCM
+PATIENCE = 0.6  # the share of a correction along the foot that is put off, up to this much:
+PATIENT_M = 0.08
 COMMITTED_S = 0.05  # before touchdown, from when the foothold stays
 ADAPTED_M = 0.03
 
@@ -77,8 +79,12 @@ class Strides:
             swing.top_m = self._footsteps.ground.top_m(swing.start, swing.aim)
             self.adapted = abs(swing.aim.position - step.foothold.position) > ADAPTED_M
         stance = feet[1 - side].ahead(self.lean_m)
-        zmp = stance + pendulum.correction(pendulum.dcm_before(goal, swing.left_s, stance, stance), CORRECTION_S)
-        pressures = [on_one_foot(feet[1 - side], zmp, self._half_sole)] * 2
+        foot = feet[1 - side]
+        shift = pendulum.correction(pendulum.dcm_before(goal, swing.left_s, stance, stance), CORRECTION_S)
+        along_m = (shift / foot.facing).real
+        # On its toe or heel a foot cannot bear the swinging leg's yaw moment, so a small error waits for both feet.
+        shift -= foot.facing * clip(PATIENCE * along_m, -PATIENT_M, PATIENT_M)
+        pressures = [on_one_foot(foot, stance + shift, self._half_sole)] * 2
         pressures[side] = Pressure(0.0, 0j, 0.0)
         return pressures
 

@@ -8,7 +8,7 @@ from eisa.geometry.transform import Array
 from eisa.hardware.sim.legs.biped.balance import THERE_M, Balance
 from eisa.hardware.sim.legs.biped.body import Body
 from eisa.hardware.sim.legs.biped.carriage import Carriage
-from eisa.hardware.sim.legs.biped.foot import USABLE, clip
+from eisa.hardware.sim.legs.biped.foot import RIM_M, clip
 from eisa.hardware.sim.legs.biped.footsteps import Footsteps
 from eisa.hardware.sim.legs.biped.inverse_dynamics import InverseDynamics
 from eisa.hardware.sim.legs.biped.leg_shape import LegShape
@@ -23,7 +23,6 @@ WAIT_OVER_M = 0.06  # the cost of a step from which both feet stay down, to stee
 LONGEST_WAIT_S = 0.3
 MOST_CLOSING_STEPS = 8  # after which it stands where it is, since something holds it back
 MOST_LEAN = 0.3  # of half a sole's length
-GIVES_WAY = 0.1  # times its weight: the push against which it does not walk on
 RISEN_M = 0.03  # from a posture in which it can walk
 STANCE_DAMPING_PER_S = 30.0
 
@@ -35,7 +34,7 @@ class Walk:
     """
 
     def __init__(self, walker: Walker, qpos: Array) -> None:
-        half_sole = USABLE * complex(*walker.legs.drive.legs[0].sole_size_m) / 2
+        half_sole = complex(*walker.legs.drive.legs[0].sole_size_m) / 2 - RIM_M
         legs = [LegShape.measure(walker, qpos, side) for side in (0, 1)]
         self._walker = walker
         self._reference = walker.reference
@@ -61,9 +60,8 @@ class Walk:
         """The servos' targets for a period."""
         self._body.measure(data)
         self._sense()
-        push = complex(*self._walker.load.quick[:2])
-        if self._striding and abs(push) > GIVES_WAY * self._walker.load.weight_n:
-            self._reference.give_way(complex(*self._walker.base.pose(data).position[:2]), push)
+        if self._striding and (load := self._walker.load).shoved:
+            self._reference.give_way(complex(*self._walker.base.pose(data).position[:2]), complex(*load.quick[:2]))
         if self._striding and not self._strides.swing:
             self._end_shift(data)
         if not self._striding:
