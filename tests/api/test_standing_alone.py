@@ -1,6 +1,7 @@
 """A run or a dataset replays and is drawn when the files that it was made from have changed or are gone."""
 
 import os
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -46,6 +47,15 @@ def textured(tmp_path):
         file.read_text().replace("<worldbody>", f"{assets}<worldbody>").replace("<geom", '<geom material="m"', 1)
     )
     return file
+
+
+def test_a_run_replays_on_its_copy_of_a_model_that_was_named_by_an_absolute_path(tmp_path):
+    mine = shutil.copytree(OWN_FILES, tmp_path / "mine")
+    robot = mine / "mjcf_arm.yaml"
+    robot.write_text(re.sub(r"(\bpath: )", rf"\1{mine}/", robot.read_text(), count=1))
+    assert eisa.run(IDLE, scene=mine / "env.yaml", robot=robot, out=tmp_path / "run").status == "succeeded"
+    shutil.rmtree(mine)
+    assert eisa.replay(tmp_path / "run").status == "same"
 
 
 def test_a_run_and_a_dataset_outlive_the_users_scene_and_robot(tmp_path):

@@ -40,3 +40,23 @@ def test_a_robot_that_cannot_crouch_says_so():
 
 def test_a_loose_thing_is_not_mistaken_for_its_parts():
     assert eisa.do("pick up the coat", scene="hang_coat", robot="g1", dry_run=True).goals == [["holding", "coat"]]
+
+
+def test_both_hands_binds_each_pick_and_the_final_check():
+    result = eisa.do("pick up the box with both hands", scene="carry_box", robot="dual_ur5e", dry_run=True)
+    (pick,) = result.program["program"]["items"][0]["steps"]["items"]
+    assert pick["call"]["resources"] == {"primary": "both_hands"}
+    assert result.program["goals"][0]["resource"]["id"] == "both_hands"
+    assert result.words[-1].honoured_by == "constraint: box held with both hands"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "robot", "cause"),
+    [
+        ("put the box on the desk with both hands", "panda", "both_hands"),
+        ("push the box to the left with both hands", "dual_ur5e", "only with picking up"),
+    ],
+)
+def test_both_hands_is_refused_where_it_would_not_be_kept(sentence, robot, cause):
+    result = eisa.do(sentence, scene="carry_box", robot=robot, dry_run=True)
+    assert result.status == "refused" and cause in result.error.message

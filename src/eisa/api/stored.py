@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from eisa.api.config import OWN_ROBOT
+from eisa.api.robot_digest import robot_digest
 from eisa.api.task import scene_file
 from eisa.api.workcell_spec import WorkcellSpec
 from eisa.deployment.sources import Assets, Snapshot
@@ -51,6 +52,7 @@ def restored(
         if keeps_robot and (file := _unpacked(snapshot, snapshot.robot, assets, Path(scratch, "robot"), spec.robot)):
             is_own = spec.robot == OWN_ROBOT
             spec = replace(spec, own_robot_file=file) if is_own else replace(spec, robot=str(file))
+            spec = replace(spec, robot_is_stored=True)
         yield spec
 
 
@@ -70,6 +72,11 @@ def stored_spec(
     )
     with restored(recorded, origin.snapshot, folder, scene, robot) as spec:
         yield spec
+
+
+def is_recorded_robot(robot: Robot, spec: WorkcellSpec, header: Header) -> bool:
+    """Whether a robot is that of a trace. The trace's own copy is, though its file now names the model's copy."""
+    return spec.robot_is_stored or robot_digest(robot.embodiment) == header.origin.robot_digest
 
 
 def _is_kept(given: str | None, recorded: str) -> bool:

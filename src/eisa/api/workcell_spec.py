@@ -49,6 +49,7 @@ class WorkcellSpec:
     integration: Path | None = None
     loader_version: int = LOADER_VERSION  # an older one only to open what was stored
     own_robot_file: Path | None = None  # a stored import of the scene's own robot
+    robot_is_stored: bool = False  # its files are a run's own copies, which were checked as they were unpacked
 
     @classmethod
     def of(

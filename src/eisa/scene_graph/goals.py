@@ -98,6 +98,7 @@ CONSTRAINTS = {
     "nothing_else": "nothing else set aside",
     "fully_open": "{} opened to its stop",
     "held_by": "{} held by its {}",
+    "both_hands": "{} held with both hands",
 }
 
 

@@ -12,10 +12,9 @@ from eisa.api.config import Perception, RunConfig
 from eisa.api.replay.diagnostic import diagnose
 from eisa.api.replay.difference import Difference
 from eisa.api.replay.semantic import resubmit
-from eisa.api.robot_digest import robot_digest
 from eisa.api.run_folder import RESULT, TRACE
 from eisa.api.session import Session
-from eisa.api.stored import stored_spec
+from eisa.api.stored import is_recorded_robot, stored_spec
 from eisa.api.task import GRAPH_LIMITS
 from eisa.api.trace_start import VERSIONS
 from eisa.api.workcell_spec import WorkcellSpec
@@ -111,7 +110,7 @@ def _staged(
     if semantic and robot:  # another robot stands in the same place, in its own posture
         spec = replace(spec, overrides=spec.overrides.model_copy(update={"uid": None, "init_qpos": None}))
     if semantic and scene:  # another scene brings its own robot
-        spec = replace(spec, own_robot_file=None)
+        spec = replace(spec, own_robot_file=None, robot_is_stored=spec.robot_is_stored and not spec.own_robot_file)
     try:
         return spec, *_load(spec, header, file, any_scene=reseeded and not scene)
     except InputError:
@@ -131,7 +130,7 @@ def _load(
     staged = with_props(scene, header.origin.disturb, spec.seed)
     if not any_scene and physical_digest(staged.manifest) != physical_digest(header.manifest):
         raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=scene.file)
-    if not any_robot and robot_digest(robot.embodiment) != header.origin.robot_digest:
+    if not any_robot and not is_recorded_robot(robot, spec, header):
         raise InputError("is not the robot of this trace; give that with --robot", file=robot.document.file)
     return scene, robot
 

@@ -11,7 +11,7 @@ from eisa.command.semantics.manner import POSTURE_OF, SLOW, asked_by, demand, sp
 from eisa.scene_graph.goals import BESIDE, RESTING, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
 
-ENFORCED = (*SLOW, *POSTURE_OF, "lower", "only", "wholly")  # a word that would relax a limit is not among them
+ENFORCED = (*SLOW, *POSTURE_OF, "lower", "only", "wholly", "both_hands")  # none that would relax a limit
 
 
 def audited(intent: Intent, sentence: str, scene: SceneGraph) -> Intent:

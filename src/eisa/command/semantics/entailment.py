@@ -195,6 +195,13 @@ def _is_alone_in_hand(reading: Reading, goal: GoalPredicate) -> bool:
     return goal.relation != "holding" or sum(goal.relation == "holding" for goal in reading.goals) == 1
 
 
+def _is_picked(reading: Reading, goal: GoalPredicate) -> bool:
+    """Whether the goal has the robot pick its subject up, which it does not with one that is slid or is in hand."""
+    scene = reading.resolver.scene
+    lifted = goal.relation in (*SET_DOWN, "holding") and not goal.is_slid and scene[goal.subject].loose
+    return lifted and goal.subject not in scene.held
+
+
 def _is_lifted(reading: Reading, goal: GoalPredicate) -> bool:
     return goal.relation != "holding" or goal.subject not in reading.resolver.scene.held
 
@@ -256,6 +263,7 @@ ADVERB_RULES: dict[str, Rule] = {
     "anticlockwise": Rule(_is_rotated),
     "directly": Rule(_is(*RESTING, *BESIDE, "moved", "pushed", "holding", "poured", "at")),
     "securely": Rule(_is(*SET_DOWN, "holding", "closed", "turned_off"), "it goes with holding, placing or closing"),
+    "both_hands": Rule(_is_picked, "it goes only with picking up a thing that is not in the hand already"),
     "singly": Rule(_is_alone_in_hand, "say where each is to go"),
     # These go with any goal. `manner.py` has what they add, and `word_audit.py` the checks that every run has.
     **dict.fromkeys(("gently", "slowly", "only", "safely", "quickly", "now", "again", "too"), Rule(_anything)),

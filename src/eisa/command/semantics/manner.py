@@ -62,6 +62,8 @@ def asked_by(word: Word, goals: Sequence[GoalPredicate], intent: Intent, scene: 
             yield Constraint("lowered")
         case "only":
             yield Constraint("nothing_else")
+        case "both_hands":
+            yield from (Constraint("both_hands", goal.subject) for goal in goals)
         case "lower":
             yield from (Constraint("lowered", goal.subject) for goal in goals if scene[goal.subject].loose)
         case "drop" | "throw":

@@ -11,6 +11,8 @@ from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import UP, Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.orientation import Orientation
+from eisa.isa.references import BOTH_HANDS
+from eisa.program.calls import PRIMARY
 from eisa.scene_graph.goals import DROP_M, Constraint, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.orientation import has_heading, is_oriented, oriented_pose
@@ -59,7 +61,9 @@ class TaskPlan:
         """Adds a pick, unless the plan has the object in hand. The compiler skips that of one held at the start."""
         scene = self.scene
         if name not in self._picked:
-            call = {"kind": "pick", "object": name, **given(part=self.grip(name))}
+            call: Data = {"kind": "pick", "object": name, **given(part=self.grip(name))}
+            if Constraint("both_hands", name) in self.constraints:
+                call["resources"] = {PRIMARY: BOTH_HANDS}
             self.entries.append(PlannedCall(call, self.stage, name))
         self._picked.add(name)
         scene.held.setdefault(name, "")

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from eisa.api.robot_digest import robot_digest
 from eisa.api.run_folder import TRACE
-from eisa.api.stored import stored_spec
+from eisa.api.stored import is_recorded_robot, stored_spec
 from eisa.hardware.sim.disturbances import with_props
 from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets import Progress, is_dataset
@@ -41,7 +40,7 @@ def _assembly(header: Header, file: Path) -> Assembly:
         scene, robot = spec.load()
         scene = with_props(scene, header.origin.disturb, spec.seed)
         is_same = physical_digest(scene.manifest) == physical_digest(header.manifest)
-        if not is_same or robot_digest(robot.embodiment) != header.origin.robot_digest:
+        if not is_same or not is_recorded_robot(robot, spec, header):
             cause = "names a scene or a robot whose files have changed since the run; restore them"
             raise InputError(cause, code=Code.SCENE, file=file)
         return assemble(replace(scene, manifest=header.manifest), robot, visuals=True)
