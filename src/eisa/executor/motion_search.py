@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.motion_plan import MotionPlan, actions_of
 from eisa.executor.motion_request import constrained
+from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.references import BOTH_HANDS
@@ -123,6 +124,10 @@ class MotionStage(Stage):
     def grasp_test(self, entity: str) -> GraspTest | None:
         """A cheap test of whether a grasp of this entity suits the motion."""
         return None
+
+    def work_points(self, group: GroupState, entity: str) -> list[Array]:
+        """Where on this entity the motion works, if it knows that before its base is placed."""
+        return []
 
     def explain_later(self, failure: Failure) -> Failure:
         """The refusal, if one of the `following` motions cannot be planned whatever this one chooses."""

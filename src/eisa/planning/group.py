@@ -427,10 +427,15 @@ class GroupState:
 
     def _free_path(self, start: Array, goal: Array) -> Array:
         # What dangles does not tilt with the hand, as the planner's model of it would.
-        level = self.load and (len(self.load.grips) > 1 or self.scene.dangles(self.load.entity))
+        dangles = self.load and self.scene.dangles(self.load.entity)
+        level = dangles or (self.load and len(self.load.grips) > 1)
         tilt_rad = min(LEVEL_TILT_RAD if level else TILT_RAD, self.constraints.tilt_rad / 2)
-        checker = self.checker(self.transit_m).allow_contacts_at(start, goal).tilting(tilt_rad, start, goal)
-        return plan_joint_path(self.arm, checker, start, goal, self.scene.seed, self.scene.style)
+        # Its ends are only just in the open, so a path between them may have to use up some of the room for swing.
+        clearances_m = (self.transit_m, self.transit_m - SWING_M / 2) if dangles else (self.transit_m,)
+        checkers = (
+            self.checker(each).allow_contacts_at(start, goal).tilting(tilt_rad, start, goal) for each in clearances_m
+        )
+        return plan_joint_path(self.arm, checkers, start, goal, self.scene.seed, self.scene.style)
 
     def _with(self, **changes: object) -> "GroupState":
         return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]

@@ -1,6 +1,6 @@
 """Free-space motion planning: a straight joint path if that is clear, else over the top, else by RRT-Connect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -20,10 +20,17 @@ FINEST_M = 0.005  # between two checks of the search
 
 
 def plan_joint_path(
-    arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int, style: MotionStyle
+    arm: Kinematics, checkers: Iterable[CollisionChecker], start: Array, goal: Array, seed: int, style: MotionStyle
 ) -> Array:
-    """Evenly spaced joint positions from `start` to `goal`. The path has the style's arc where there is room for it."""
-    path = _direct_path(arm, checker, start, goal, seed)
+    """Evenly spaced joint positions from `start` to `goal`. The path has the style's arc where there is room for it.
+
+    The plain paths are tried under each of the `checkers` in turn, and the search under the last.
+    """
+    for checker in checkers:
+        if (path := _plain_path(arm, checker, start, goal)) is not None:
+            break
+    else:
+        path = _rounded(checker, _search(arm, checker, start, goal, seed))
     if not (style.arc or style.bow):
         return path
     arced = _arced(arm, path, style)
@@ -40,7 +47,7 @@ def _arced(arm: Kinematics, path: Array, style: MotionStyle) -> Array:
     return np.asarray(path + np.outer(4 * shares * (1 - shares), bulge))
 
 
-def _direct_path(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
+def _plain_path(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array) -> Array | None:
     straight = np.array([start, goal])
     if checker.passable(straight):
         return np.linspace(start, goal, SAMPLES // 3)
@@ -50,7 +57,7 @@ def _direct_path(arm: Kinematics, checker: CollisionChecker, start: Array, goal:
     corners = next(
         (path for path in guesses if path is not None and path is not straight and checker.passable(path)), None
     )
-    return _rounded(checker, _search(arm, checker, start, goal, seed) if corners is None else corners)
+    return None if corners is None else _rounded(checker, corners)
 
 
 def _over_the_top(arm: Kinematics, start: Array, goal: Array) -> Iterator[Array]:

@@ -13,7 +13,7 @@ from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_loa
 from eisa.executor.references import referenced
 from eisa.executor.retry import stand_still
 from eisa.executor.trajectory_execution import tighten
-from eisa.geometry.transform import Transform
+from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import inferable
 from eisa.isa.contract import Preferences
 from eisa.isa.errors import Code, Failure
@@ -103,6 +103,9 @@ class CarryOperation(Motion[Carry]):
         if entity != self.agent or self.stage.grasp_test() is None:
             return None
         return _TestOfStage(self._stage_in)
+
+    def work_points(self, group: GroupState, entity: str) -> list[Array]:
+        return self.stage.work_points(group) if entity in self.targets else []
 
     def check_in_advance(self, group: GroupState) -> None:
         pours = self.relation == "pouring_into" and not self.instruction.projected

@@ -1,7 +1,7 @@
 """Base placement: poses of a mobile base, as x, y and heading, from which its arm can reach a target."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, product
 
@@ -24,16 +24,18 @@ INSET_M = 0.15  # from the edge of something wide, where the work on it may be
 APART_M = 0.1
 APART_RAD = 0.3
 MAX_NEAR = 36
+LINING_UP_M = 0.08
+MAX_WORK_POINTS = 5
 
 
-def sample_goal_poses(goal: Goal, footprint: FootprintChecker) -> Iterator[Array]:
-    """The base poses that meet a NAVIGATE's goal. To stay where it is comes first, if that may do."""
+def sample_goal_poses(goal: Goal, work_points: Sequence[Array], footprint: FootprintChecker) -> Iterator[Array]:
+    """The base poses that meet a NAVIGATE's goal, near any `work_points`. To stay comes first, if that may do."""
     group = footprint.group
     if isinstance(goal, PoseGoal | RegionGoal):
         yield from _at(goal, footprint)
         return
     point = group.frames.pose(goal.pose)[0] if goal.pose else grip_point(group, goal.entity.id)
-    poses = islice(sample_base_poses(footprint, point, None if goal.pose else goal.entity.id), MAX_NEAR)
+    poses = islice(sample_base_poses(footprint, point, None if goal.pose else goal.entity.id, work_points), MAX_NEAR)
     is_in_range = norm(point[:2] - footprint.start[:2]) < max(map(norm, np.array(footprint.chassis.work_spots_m)))
     bodies = group.scene.assembly.robot_bodies
     parts = group.scene.subtree(goal.entity.id)
@@ -70,8 +72,13 @@ def _at(goal: PoseGoal | RegionGoal, footprint: FootprintChecker) -> Iterator[Ar
         raise hit.failure(Code.GOAL_IN_COLLISION, "with the base at its goal")
 
 
-def sample_base_poses(footprint: FootprintChecker, point: Array, entity: str | None) -> Iterator[Array]:
-    """Free poses round a point, best first: a short reach, square with the entity, and near where it stands now."""
+def sample_base_poses(
+    footprint: FootprintChecker, point: Array, entity: str | None, work_points: Sequence[Array] = ()
+) -> Iterator[Array]:
+    """Free poses round a point, best first: a short reach, square with the entity, and near where it stands now.
+
+    The nearest of any `work_points` take the place of that point.
+    """
     group = footprint.group
     points = [point[:2]]
     square = 0.0
@@ -81,6 +88,9 @@ def sample_base_poses(footprint: FootprintChecker, point: Array, entity: str | N
         if len(corners) and np.ptp(corners[:, :2], axis=0).max() > WIDE_M and entity not in group.scene.movable:
             ways = unit_circle(4) @ rotation_about(UP, square).T
             points += [(point + way * max(0, ((corners - point) @ way).max() - INSET_M))[:2] for way in ways]
+    if work_points:
+        points = sorted((each[:2] for each in work_points), key=lambda each: norm(each - footprint.start[:2]))
+        del points[MAX_WORK_POINTS:]
     near, far = np.array(footprint.chassis.work_spots_m)
     options = []
     shares = np.linspace(0, 1, footprint.chassis.work_spot_count)
@@ -90,10 +100,29 @@ def sample_base_poses(footprint: FootprintChecker, point: Array, entity: str | N
         way_m = norm((pose - footprint.start)[:2]) + 0.1 * abs(turn_rad(footprint.start[2], heading))
         options.append((0.25 * way_m + share + 0.4 * bool(step % (HEADINGS // 4)) + 0.5 * bool(index), pose))
     given: list[Array] = []
-    for _, pose in sorted(options, key=lambda option: round(option[0], 6)):
+    for pose in _roomy_first(footprint, [pose for _, pose in sorted(options, key=lambda each: round(each[0], 6))]):
         if not alike(pose, given) and not footprint.collision(pose):
             given.append(pose)
             yield pose
+
+
+def _roomy_first(footprint: FootprintChecker, poses: Iterable[Array]) -> Iterator[Array]:
+    """The poses, with those last that leave a load which dangles no room to be lined up with its target."""
+    state = footprint.group.state
+    hands = (replace(footprint.group, resource=resource) for resource in state.loads)
+    hand = next((each for each in hands if each.load and each.scene.dangles(each.load.entity)), None)
+    if hand is None:
+        yield from poses
+        return
+    checker = hand.checker(hand.transit_m + LINING_UP_M, "load")
+    tool = hand.base.inverse() @ hand.tool
+    cramped = []
+    for pose in poses:
+        if checker.collision_at(footprint.placed(pose) @ tool):
+            cramped.append(pose)
+        else:
+            yield pose
+    yield from cramped
 
 
 def alike(pose: Array, others: Iterable[Array]) -> bool:

@@ -65,6 +65,10 @@ class CarryStage(TargetStage):
         """A cheap test of whether a grasp suits this stage, if there is one."""
         return None
 
+    def work_points(self, group: GroupState) -> list[Array]:
+        """Where on its target it works, for a mobile base to stand by. None means anywhere."""
+        return []
+
     def stands_in(self, stage: "CarryStage", group: GroupState) -> bool:
         """Of a stage in `STAND_INS`: whether, for this load and scene, it is to be used in place of the goal's own."""
         return False

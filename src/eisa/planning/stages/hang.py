@@ -1,7 +1,7 @@
 """Hanging something by its crook on a peg or a rail, both found from their shapes."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -25,6 +25,7 @@ ABOVE_M = 0.02  # the peg, as the crook is passed over it
 OFF_PLUMB_M = np.linspace(-0.04, 0.04, 21)
 OFF_PLUMB_RAD = math.radians(25)  # from a crook further aside it would swing
 THREADING_M = (0.14, 0.1, 0.06)
+ALONG_A_PEG = (0, 0.15, -0.15, 0.3, -0.3)  # of its length, from its middle
 
 
 class Peg(NamedTuple):
@@ -90,6 +91,9 @@ class Hang(CarryStage):
     def grasp_test(self) -> GraspTest:
         return _RoomAtPeg(self.relation.entity.id)
 
+    def work_points(self, group: GroupState) -> list[Array]:
+        return [peg.top for peg in _pegs(group, self.relation.entity.id, shares=(0,))]
+
     def solutions(self, group: GroupState) -> Solutions:
         load = group.load
         assert load
@@ -100,6 +104,8 @@ class Hang(CarryStage):
         except Failure as failure:
             yield Rejection(failure, depends=frozenset())
             return
+        held = group.state.poses[load.entity]
+        hangings.sort(key=lambda hanging: round(hanging.pose.angle_to(held), 3))
         checker = group.checker()
         arm_checker = group.checker().allow(group.carried | group.limb.hand, group.scene.entities, -math.inf)
         for (pose, axis, drop_m), side in product(hangings, (1, -1)):
@@ -139,7 +145,7 @@ class _RoomAtPeg(GraspTest):
         return 0
 
 
-def _pegs(group: GroupState, support: str) -> Iterator[Peg]:
+def _pegs(group: GroupState, support: str, shares: Sequence[float] = ALONG_A_PEG) -> Iterator[Peg]:
     poses = group.state.poses
     for name in sorted(group.scene.subtree(support)):
         for part in group.scene.solid(name).moved(poses[name]).parts:
@@ -152,7 +158,7 @@ def _pegs(group: GroupState, support: str) -> Iterator[Peg]:
                 and max(across_m) <= THICKEST_M
             ):
                 thickness_m = float(np.ptp(part.vertices @ cross(axes[0], cross(UP, axes[0]))))
-                for share in (0, 0.15, -0.15, 0.3, -0.3):
+                for share in shares:
                     yield Peg(middle + axes[0] * share * length_m + UP * thickness_m / 2, axes[0], thickness_m)
 
 

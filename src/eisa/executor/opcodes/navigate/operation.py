@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import ClassVar
 
 import numpy as np
@@ -24,7 +24,7 @@ from eisa.executor.safety.path_constraints import arrival_tolerance
 from eisa.executor.safety.sway import halting_distance_m, refusal_to_walk
 from eisa.executor.search_poses import search_base_poses
 from eisa.geometry.frames import BASE, Frames
-from eisa.geometry.transform import norm
+from eisa.geometry.transform import Array, norm
 from eisa.hardware.joint_group import AS_JOINTS
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure
@@ -125,7 +125,7 @@ class NavigateOperation(Motion[Navigate]):
     def solutions(self, group: GroupState) -> Solutions:
         assert group.scene.assembly.base
         view = FloorView.of(group, group.scene.assembly.base.chassis) if "camera" in self.profile.sensing else ALL_ROUND
-        sampler: BasePoseSampler = partial(sample_goal_poses, self._goal)
+        sampler: BasePoseSampler = partial(sample_goal_poses, self._goal, self._work_points(group))
         # A hint bypasses the sampler, so it serves only a goal that any nearby pose meets.
         goal = self._goal
         is_loose = isinstance(goal, RelationGoal) and not (goal.pose or goal.distance)
@@ -140,6 +140,10 @@ class NavigateOperation(Motion[Navigate]):
             refusal = refusal or refusal_to_sway(self.instruction, group)
         choose = ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, refusal)
         yield Solution(group, then=(choose,))
+
+    def _work_points(self, group: GroupState) -> list[Array]:
+        motions = known(self.lookahead.following, group.state)
+        return [point for motion, name in product(motions, self.targets) for point in motion.work_points(group, name)]
 
     def _limits(self, group: GroupState) -> KinematicLimits:
         return self.instruction.safety.kinematic_limits.within(group.scene.assembly.robot.embodiment.limits)
