@@ -88,7 +88,10 @@ class Walk:
         """With both feet down in mid-walk: lifts one, waits, or ends the walk."""
         strides = self._strides
         if self._balance.is_lost(self._pendulum, self._feet) or strides.shift_left_s < -LONGEST_WAIT_S:
-            self._lift_best()
+            if self._footsteps.displaced:  # a foot that has just been placed for a shove is where it can help most
+                strides.lift(self._feet, strides.side)
+            else:
+                self._lift_best()
         elif self._closing_steps >= MOST_CLOSING_STEPS or self._footsteps.in_place(self._feet):
             self._striding = False
             self.support = Support.measure(self._walker.legs, data)
