@@ -86,9 +86,18 @@ def test_an_interrupt_leaves_nothing_running():
             (box("table", (0, -0.9, 0.3), (0.3, 0.3, 0.3)), box("cube", (0, -0.72, 0.62), mass=0.1)),
             {"NAVIGATE"},
         ),
+        (
+            "spot",
+            (
+                box("table", (1.1, -0.25, 0.3), (0.25, 0.2, 0.3)),
+                box("cube", (0.95, -0.2, 0.62), mass=0.1),
+                drawer().replace("0.72 0.1 0.16", "1.25 0.25 0.65"),
+            ),
+            {"NAVIGATE", "EXERT"},
+        ),
     ],
 )
-def test_it_conforms_with_two_arms_and_on_wheels(robot, bodies, opcodes):
+def test_it_conforms_with_two_arms_on_wheels_and_on_legs(robot, bodies, opcodes):
     target = Honest(*bodies, robot=robot)
     assert failures(run_suite(target)) == []
     done = {each.result.opcode for each in target.bench.executor.drain() if each.state == "SUCCEEDED" and each.result}

@@ -107,8 +107,8 @@ class Execution:
         except Exception as fault:
             error = self._contacts.explained((fault if isinstance(fault, Failure) else internal(fault)).error)
             self.end(error, self.context.instruction.safety.stop_mode if error.matches("SAFETY") else "controlled")
-        if (fault := context.world.now.fault) and fault.code == Code.FALL:  # it outranks every other ending
-            self.end(error := Failure(*fault).error)
+        if (fall := context.world.now.fault) and fall.code == Code.FALL:  # it outranks every other ending
+            self.end(error := Failure(*fall).error)
             self.ending = Outcome.of(error)
         return self.ending if self.ending and self._stopped() else None
 

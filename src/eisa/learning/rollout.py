@@ -211,8 +211,8 @@ class Rollout:
         """The speed limit: low near a person, and zero when they are nearer yet."""
         world = self.world
         people = self.world.scene.people
-        stop_m = NEAR_PEOPLE.min_distance or 0
-        slow_m = NEAR_PEOPLE.min_slow_distance or 0
+        stop_m = float(NEAR_PEOPLE.min_distance or 0)
+        slow_m = float(NEAR_PEOPLE.min_slow_distance or 0)
         if not people:
             return math.inf
         near_m_s = float(NEAR_PEOPLE.max_approach_speed or 0)

@@ -205,3 +205,11 @@ def test_a_jostled_walk_is_recorded_and_replays(tmp_path):
     assert forces_n.max() == pytest.approx(jostle["figures"]["force_n"]) and np.count_nonzero(forces_n) == 100
     with pytest.raises(eisa.InputError, match="panda has none"):
         eisa.run("pick_place", robot="panda", disturb=["jostle"])
+
+
+def test_it_stands_up_to_walk_but_not_to_stay():
+    bench = Bench(FAR, robot="spot")
+    bench.succeed(node("CONFIGURE", {"configuration": "crouched"}), drive(0, 0))
+    assert bench.executor._world.torso.min() < -0.05
+    bench.succeed(drive(0.4, 0))
+    assert np.abs(bench.executor._world.torso).max() < 0.02 and base(bench).position[0] == pytest.approx(0.4, abs=0.01)

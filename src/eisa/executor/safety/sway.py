@@ -79,8 +79,3 @@ def walking_berth(human: HumanSafety, chassis: MobileBase, sway: Sway) -> Berth:
     slow_m = max(stop_m, (human.min_slow_distance or 0) + chassis.sway_m) + braking_m
     speed_m_s = spare_speed(human.max_approach_speed or math.inf, sway)
     return Berth(stop_m, slow_m, speed_m_s) if speed_m_s else Berth(slow_m, slow_m, math.inf)
-
-
-def halting_distance_m(human: HumanSafety, chassis: MobileBase, sway: Sway) -> float:
-    """How near a person the sway of a walk may bring the robot."""
-    return walking_berth(human, chassis, sway).stop_m - chassis.sway_m

@@ -58,7 +58,7 @@ class StepChecker:
         shift = end - start
         travel_m = norm(shift[:2]) + abs(shift[2]) * norm(self._ground.area[1])
         under = self._under(np.linspace(start, end, math.ceil(travel_m / APART_M) + 1))
-        if not (met := under.any(axis=0)).any():
+        if not (met := np.asarray(under.any(axis=0))).any():
             return None
         sideways_m = abs(shift[1] * math.cos(start[2]) - shift[0] * math.sin(start[2]))
         is_straight = abs(shift[2]) < STRAIGHT_RAD and sideways_m <= SQUARE_RAD * norm(shift[:2])

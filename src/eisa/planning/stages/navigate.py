@@ -68,6 +68,18 @@ class ChooseBasePose(Stage):
                 return  # there is no more room from elsewhere
         raise Failure(Code.GOAL_IN_COLLISION, "the robot has no room to stand at its goal")
 
+    def only_stay(self) -> bool:
+        """Gives up each pose but the one that it stands at, and tells whether that is among the best."""
+        try:
+            best = next(iter(self._sampler(self._footprint)), None)
+        except Failure:
+            return False
+        if best is None or not _is_there(self._footprint.start, best):
+            return False
+        self._hint = None
+        self._sampler = lambda _: iter([best])
+        return True
+
     def depends(self, group: GroupState) -> set[Choice]:
         return set()
 

@@ -11,10 +11,12 @@ from eisa.executor.monitors.contact import BumpMonitor, SlipMonitor
 from eisa.executor.monitors.floor_obstacles import check_watching, patches
 from eisa.executor.monitors.scene_change import LOOK_EVERY_S, TargetMonitor
 from eisa.executor.motion_plan import TimedSegment
+from eisa.executor.opcodes.navigate.timing import BaseTiming
 from eisa.geometry.transform import Array, norm
 from eisa.hardware.base_limits import TURN_M
 from eisa.hardware.joint_group import AS_JOINTS
 from eisa.isa.errors import Code, Failure
+from eisa.isa.spatial import Tolerance
 from eisa.planning.base.footprint import BASE_CLEARANCE_M, FootprintChecker
 from eisa.planning.collision import Collision
 from eisa.planning.group import GroupState
@@ -26,6 +28,7 @@ TRIMMED_M = 0.001
 TRIMMED_RAD = 0.002
 ASTRAY_M = BASE_CLEARANCE_M
 ASTRAY_RAD = 0.15
+CORRECTIONS = 2  # the most walks that close the last of an error
 AHEAD_M = 2.0
 IMMINENT_M = 0.6  # along its path: how far it looks, and within what it brakes hard
 CHORD_S = 0.5  # of a curved walk, which is checked as a straight line
@@ -62,6 +65,21 @@ def drive(
             base_controller.trim(not base_controller.playing and off and context.active_s < end_s)
             context.progress = (index + base_controller.progress) / len(moves)
     context.stop_monitors = []
+
+
+def correct(
+    context: ExecutionContext, last: TimedSegment, timing: BaseTiming, target: TargetMonitor, tolerance: Tolerance
+) -> Behavior[None]:
+    """Legs know where they are only once they stand. If that is off by half the tolerance, they step again."""
+    world = context.world
+    action, trajectory = last
+    for _ in range(CORRECTIONS):
+        here = world.joints(context.resource) / AS_JOINTS
+        error = world.error(context.resource, trajectory.positions[-1]) / AS_JOINTS
+        if norm(error[:2]) <= tolerance.position / 2 and abs(error[2]) <= (tolerance.orientation or math.inf) / 2:
+            return
+        correction = timing.trajectory(np.array([here, here + error]), action.safety_envelope.motion_bounds)
+        yield from drive(context, [(action, correction)], target, world.time_s)
 
 
 def _on_path(context: ExecutionContext, base_controller: BaseController, chassis: MobileBase) -> Array:

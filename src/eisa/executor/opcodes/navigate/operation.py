@@ -1,6 +1,5 @@
 """NAVIGATE: drives the base to where the work that follows can be done, and verifies its arrival."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
@@ -14,18 +13,18 @@ from eisa.executor.monitors.scene_change import TargetMonitor
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, hold_of
 from eisa.executor.motion_search import FULL_HORIZON, known, search_motions
 from eisa.executor.opcodes.base import Motion, check_unbound
-from eisa.executor.opcodes.navigate.follow_path import UnlocatedThing, drive
+from eisa.executor.opcodes.navigate.follow_path import UnlocatedThing, correct, drive
+from eisa.executor.opcodes.navigate.rising import is_bent, rise, risen, take_base
 from eisa.executor.opcodes.navigate.timing import BaseTiming
 from eisa.executor.pose_tracker import SearchHistory
 from eisa.executor.references import referenced, wait_until_visible
 from eisa.executor.retry import stand_still
 from eisa.executor.safety.base_stability import base_acceleration, refusal_to_sway
 from eisa.executor.safety.path_constraints import arrival_tolerance
-from eisa.executor.safety.sway import halting_distance_m, refusal_to_walk
+from eisa.executor.safety.sway import refusal_to_walk, walking_berth
 from eisa.executor.search_poses import search_base_poses
 from eisa.geometry.frames import BASE, Frames
-from eisa.geometry.transform import Array, norm
-from eisa.hardware.joint_group import AS_JOINTS
+from eisa.geometry.transform import Array
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind
@@ -46,6 +45,7 @@ from eisa.planning.base.rounding import rounded
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import sample_goal_poses
 from eisa.planning.samplers.protocols import BasePoseSampler
+from eisa.planning.stage import BASE as BASE_CHOICE
 from eisa.planning.stage import Solution, Solutions, prefixed
 from eisa.planning.stages.navigate import REMAINS, THE_BASE, ChooseBasePose
 from eisa.planning.state import shared_entity
@@ -53,7 +53,6 @@ from eisa.retarget import CanonicalAction, Grounding, Waypoint, retarget
 from eisa.robots import Robot
 
 STAIRS = "stairs"
-CORRECTIONS = 2  # the most walks that close the last of an error
 
 
 class NavigateOperation(Motion[Navigate]):
@@ -110,8 +109,7 @@ class NavigateOperation(Motion[Navigate]):
         if not (human and scene.assembly.base):
             return group
         chassis = scene.assembly.base.chassis
-        stop_m = human.min_distance or 0
-        halt_m = halting_distance_m(human, chassis, chassis.walking.sway) + chassis.sway_m if chassis.legs else stop_m
+        halt_m = walking_berth(human, chassis, chassis.walking.sway).stop_m if chassis.legs else human.min_distance
         if not halt_m:
             return group
         least_m = halt_m + BASE_CLEARANCE_M
@@ -123,6 +121,15 @@ class NavigateOperation(Motion[Navigate]):
         return replace(group, constraints=replace(group.constraints, clearances_m=clearances_m, prohibited=prohibited))
 
     def solutions(self, group: GroupState) -> Solutions:
+        if not is_bent(group.state) or shared_entity(group.state.loads.values()):
+            yield Solution(group, then=(self._base_poses(group),))
+            return
+        if (as_it_is := self._base_poses(group)).only_stay():
+            yield Solution(group, then=(as_it_is,), choices=(BASE_CHOICE,))
+        upright = risen(self.instruction, self.profile, group)
+        yield Solution(upright, then=(self._base_poses(upright),))
+
+    def _base_poses(self, group: GroupState) -> ChooseBasePose:
         assert group.scene.assembly.base
         view = FloorView.of(group, group.scene.assembly.base.chassis) if "camera" in self.profile.sensing else ALL_ROUND
         sampler: BasePoseSampler = partial(sample_goal_poses, self._goal, self._work_points(group))
@@ -138,8 +145,7 @@ class NavigateOperation(Motion[Navigate]):
         if footprint.chassis.legs:
             refusal = refusal or refusal_to_walk(self._limits(group), footprint.chassis.walking.sway, "in a walk")
             refusal = refusal or refusal_to_sway(self.instruction, group)
-        choose = ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, refusal)
-        yield Solution(group, then=(choose,))
+        return ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, refusal)
 
     def _work_points(self, group: GroupState) -> list[Array]:
         motions = known(self.lookahead.following, group.state)
@@ -177,6 +183,7 @@ class NavigateOperation(Motion[Navigate]):
             context.outputs["final_pose"] = context.world.base.to_pose().to_wire()
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
+        take_base(context, self.instruction)
         world = context.world
         goal = self._goal
         search = self._search()
@@ -209,12 +216,15 @@ class NavigateOperation(Motion[Navigate]):
             tracked = (name for name in self.targets if not world.holder(name) and name not in remembered)
             target = TargetMonitor(context, {name: world.poses[name] for name in tracked}, planned_s)
             plan, moves, timing = yield from context.plan_async(partial(self._timed, world.info.period_s))
+            if is_bent(context.station.state()) and not is_bent(plan.after.state):
+                yield from rise(context, self.profile)
+                continue
             context.constraints = plan.after.constraints
             world.grasp_targets.clear()
             try:
                 yield from drive(context, moves, target, planned_s)
                 if moves and timing.chassis.legs:
-                    yield from self._correct(context, moves[-1], timing, target)
+                    yield from correct(context, moves[-1], timing, target, arrival_tolerance(self.parameters))
                 return plan
             except UnlocatedThing as blocked:
                 if blocked.name in self._met or not replans:
@@ -223,21 +233,6 @@ class NavigateOperation(Motion[Navigate]):
                 self._patches = patches(world, self._patches)
                 context.emit(EventKind.REFERENCE_UPDATED, change="in the way", entities=[blocked.name])
             yield from stand_still(context)
-
-    def _correct(
-        self, context: ExecutionContext, last: TimedSegment, timing: BaseTiming, target: TargetMonitor
-    ) -> Behavior[None]:
-        """Legs know where they are only once they stand. If that is off by half the tolerance, they step again."""
-        world = context.world
-        action, trajectory = last
-        tolerance = arrival_tolerance(self.parameters)
-        for _ in range(CORRECTIONS):
-            here = world.joints(context.resource) / AS_JOINTS
-            error = world.error(context.resource, trajectory.positions[-1]) / AS_JOINTS
-            if norm(error[:2]) <= tolerance.position / 2 and abs(error[2]) <= (tolerance.orientation or math.inf) / 2:
-                return
-            correction = timing.trajectory(np.array([here, here + error]), action.safety_envelope.motion_bounds)
-            yield from drive(context, [(action, correction)], target, world.time_s)
 
     def _search(self) -> RelationGoal | None:
         goal = self.parameters.goal
