@@ -47,7 +47,7 @@ class PairController(TrajectoryController, Controller):
         self._arms = arms
         self._grippers = grippers
         self._torso = torso
-        self.squeeze = SqueezeController(world, world.assembly.robot.pair)
+        self.squeeze = SqueezeController(world)
         super().__init__(self.position, world.info.period_s, channel_limits(pair_limits(world.assembly), bounds))
         self._off_path = np.zeros_like(self.velocity)  # by which the squeeze has moved the joints
 

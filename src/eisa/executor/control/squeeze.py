@@ -2,12 +2,12 @@
 
 Let n be the direction from one hand to the other, and F each hand's measured force. In each period:
 
-    squeeze = (F_follower - F_leader) . n / 2      what the hands exert on each other; weight and inertia cancel
-    x'      = rate * C * (setpoint - squeeze)      each hand goes inward by x; C is its arm's compliance along n
+    squeeze = (F_follower - F_leader) . n / 2         what the hands exert on each other; weight and inertia cancel
+    T v'    = rate * C * (setpoint - squeeze) - v     each hand goes inward at v; C is its compliance along n
     effort  = J^T (setpoint n + the weight that the hand is felt to bear)
 
 The setpoint is the planned squeeze for hands that press, and zero for hands that each have a grasp. While they close,
-each hand goes by its own force, so that the first to touch does not shove the object.
+each hand goes by its own force, so that the first to touch does not shove the object. T is the arm's `admittance`.
 """
 
 import math
@@ -21,8 +21,10 @@ from eisa.geometry.transform import UP, Array, cross
 from eisa.planning.state import AttachedObject
 from eisa.retarget.grip_force import FORCE_ERROR, GRAVITY
 
-RATE_PER_S = 4.0
-HAND_M_PER_N = 0.00025  # by which fingers and pads give, besides the arm's servos
+RATE_PER_S = 3.0
+HAND_M_PER_N = 0.00002  # by which the stiffest pads give, besides the arm's servos
+FEELING_M_PER_N = 0.0004  # what stands for that, until a hand that is to press has met its face
+TOUCH_N = 1.0
 RAMP_S = 0.4  # for the setpoint to rise, or to fall
 LEAD_N = 3.0  # the most by which a rising setpoint is ahead of the squeeze, so that the hands meet the faces gently
 DEADBAND_N = 0.2
@@ -39,114 +41,141 @@ class Correction(NamedTuple):
     effort: Array
 
 
+class _Hand:
+    """One hand's part of the law. `push_n` is its measured force toward the other, and `weight_n` is fed forward."""
+
+    def __init__(self, world: WorldModel, resource: str) -> None:
+        self._world = world
+        self._resource = resource
+        self._limb = world.assembly.limbs[resource]
+        self._load: AttachedObject | None = None
+        self.push_n = 0.0
+        self.weight_n = 0.0
+        self._inward = np.zeros(3)
+        self._speed_m_s = 0.0
+        self._offset_m = 0.0
+
+    @property
+    def load(self) -> AttachedObject:
+        """What it holds, or held last."""
+        assert self._load
+        return self._load
+
+    def hold(self, load: AttachedObject, *, anew: bool) -> None:
+        """Tells it its load as that is now."""
+        self._load = load
+        if anew:
+            self._speed_m_s = self._offset_m = 0.0
+
+    @property
+    def share_n(self) -> float:
+        """Its share of the load's weight."""
+        assert self.load.grasp.shared
+        return GRAVITY * self._world.scene.mass_kg(self.load.grips) * self.load.grasp.shared.share
+
+    def measure(self) -> None:
+        """Reads its wrist."""
+        assert self.load.grasp.shared
+        tool = self._world.tool(self._resource)
+        self._inward = tool.rotation @ (self.load.grip.rotation @ self.load.grasp.shared.inward)
+        self.push_n = -float(self._world.hand_wrench(self._resource).force_n @ self._inward)
+
+    def feel_weight(self) -> None:
+        """Takes the feed-forward one period toward the weight that it bears."""
+        felt_n = FED_SHARE * min(max(-self._world.hand_wrench(self._resource).force_n[2], 0), self.share_n)
+        self.weight_n += (felt_n - self.weight_n) * min(1, self._world.info.period_s / WEIGHT_LAG_S)
+
+    def correction(self, joints: Array, setpoint_n: float, error_n: float) -> Correction:
+        """Its step for this error, and its effort for this setpoint, with its arm at these joint positions."""
+        world = self._world
+        limb = self._limb
+        arm = world.arm(self._resource)
+        jacobian = arm.jacobian(joints)
+        lever = world.tool(self._resource).rotation @ self.load.grip.apply(self.load.grasp.contact)
+        levers_m, lifts_m = (
+            (np.array([way, cross(lever, way)]) @ world.mount.rotation).ravel() @ jacobian for way in (self._inward, UP)
+        )
+        give = FEELING_M_PER_N if setpoint_n and abs(self.push_n) < TOUCH_N else HAND_M_PER_N
+        step_m = self._step_m(RATE_PER_S * (give + float(levers_m @ (levers_m / limb.stiffness))) * error_n)
+        effort = np.clip(levers_m * setpoint_n + lifts_m * self.weight_n, -limb.max_efforts, limb.max_efforts)
+        return Correction(arm.nudge(joints, self._inward * step_m) if step_m else np.zeros_like(joints), effort)
+
+    def _step_m(self, wanted_m_s: float) -> float:
+        gains = self._limb.manipulator.arm.admittance
+        period_s = self._world.info.period_s
+        wanted_m_s = min(max(wanted_m_s, -gains.max_speed_m_s), gains.max_speed_m_s)
+        self._speed_m_s += (wanted_m_s - self._speed_m_s) * min(1, period_s / gains.time_constant_s)
+        step_m = self._speed_m_s * period_s
+        if abs(step_m) < 1e-8 or abs(self._offset_m + step_m) > gains.max_offset_m:  # with nothing between the hands
+            return 0.0
+        self._offset_m += step_m
+        return step_m
+
+
 class SqueezeController:
     """Runs whenever both hands hold one load, also between instructions. `closing` has the loads that a GRASP takes.
 
-    `force_n` is the measured squeeze, and `bound_n` the most that it may be. It is infinite with nothing held.
+    `force_n` is the measured squeeze, and `bound_n` the most that it may be, which is infinite with nothing held. It is
+    `slack` once the hands have ceased to press and to bear.
     """
 
-    def __init__(self, world: WorldModel, hands: tuple[str, ...]) -> None:
+    def __init__(self, world: WorldModel) -> None:
         self._world = world
-        self._hands = hands
         self.closing: Mapping[str, AttachedObject] = {}
         self.force_n = 0.0
         self.bound_n = math.inf
         self._target_n = 0.0
         self._setpoint_n = 0.0
-        self._offset_m = 0.0
-        self._weights_n = [0.0, 0.0]
-        self._loads: list[AttachedObject] = []  # as they last were
+        self.slack = True
+        self._hands = {name: _Hand(world, name) for name in world.assembly.robot.pair}
 
     @property
     def settled(self) -> bool:
         """Whether the squeeze is at its target."""
-        return abs(self.force_n - self._target_n) <= 3 * self._deadband_n() and self._setpoint_n == self._target_n
-
-    @property
-    def slack(self) -> bool:
-        """Whether the hands have ceased to press and to bear."""
-        return not self._loads
+        is_near = abs(self.force_n - self._target_n) <= 3 * self._deadband_n()
+        return is_near and self._setpoint_n == self._target_n and not self.slack
 
     def update(self, postures: list[Array], *, frozen: bool) -> list[Correction]:
         """One period of the law, for each arm at its commanded joints. While `frozen` it keeps what it has."""
         world = self._world
-        loads = self._held()
-        self._loads = loads or self._loads
-        if not self._loads:
+        loads = self.closing or ({name: each.load for name, each in world.grasps.items()} if world.shared_load else {})
+        for name, load in loads.items():
+            self._hands[name].hold(load, anew=self.slack)
+        self.slack &= not loads
+        if self.slack:
             return []
-        inwards = [self._inward(hand, load) for hand, load in zip(self._hands, self._loads, strict=True)]
-        forces = [world.hand_wrench(hand).force_n for hand in self._hands]
-        pushes_n = [-float(force @ inward) for force, inward in zip(forces, inwards, strict=True)]
-        self.force_n = sum(pushes_n) / 2
+        hands = list(self._hands.values())
+        for hand in hands:
+            hand.measure()
+        self.force_n = sum(hand.push_n for hand in hands) / 2
         errors_n = [0.0, 0.0]
         if not loads:
-            self._let_go()
+            self._let_go(hands)
         elif not frozen:
-            self._ramp(loads, forces)
-            errors_n = [self._error_n(push_n if self.closing else self.force_n) for push_n in pushes_n]
-        corrections = [self._correction(side, postures[side], inwards[side], errors_n[side]) for side in (0, 1)]
-        if not (loads or self._setpoint_n or any(self._weights_n)):
-            self._loads = []
-            self._offset_m = 0.0
-        return corrections
+            self._take_up(hands)
+            errors_n = [self._error_n(hand.push_n if self.closing else self.force_n) for hand in hands]
+        return list(map(_Hand.correction, hands, postures, [self._setpoint_n] * 2, errors_n))
 
-    def _held(self) -> list[AttachedObject]:
-        if self.closing:
-            return [self.closing[hand] for hand in self._hands]
-        grasps = self._world.grasps
-        return [grasps[hand].load for hand in self._hands] if self._world.shared_load else []
-
-    def _inward(self, hand: str, load: AttachedObject) -> Array:
-        assert load.grasp.shared
-        return np.asarray(self._world.tool(hand).rotation @ (load.grip.rotation @ load.grasp.shared.inward))
-
-    def _ramp(self, loads: list[AttachedObject], forces: list[Array]) -> None:
-        """Moves the setpoint and the weights on by one period."""
-        period_s = self._world.info.period_s
-        presses = loads[0].grasp.presses
-        self._target_n = loads[0].force_n if presses else 0.0
-        self.bound_n = FORCE_ERROR * loads[0].ceiling_n if presses else PULL_N
-        rising_n = min(self._setpoint_n + self._target_n * period_s / RAMP_S, self.force_n + LEAD_N)
+    def _take_up(self, hands: list[_Hand]) -> None:
+        load = hands[0].load
+        self._target_n = load.force_n if load.grasp.presses else 0.0
+        self.bound_n = FORCE_ERROR * load.ceiling_n if load.grasp.presses else PULL_N
+        rising_n = min(self._setpoint_n + self._target_n * self._world.info.period_s / RAMP_S, self.force_n + LEAD_N)
         self._setpoint_n = min(self._target_n, max(self._setpoint_n, rising_n))
-        for side, (load, force) in enumerate(zip(loads, forces, strict=True)):
-            assert load.grasp.shared
-            share_n = GRAVITY * self._world.scene.mass_kg(load.grips) * load.grasp.shared.share
-            felt_n = FED_SHARE * min(max(-force[2], 0), share_n)
-            self._weights_n[side] += (felt_n - self._weights_n[side]) * min(1, period_s / WEIGHT_LAG_S)
+        for hand in hands:
+            hand.feel_weight()
+
+    def _let_go(self, hands: list[_Hand]) -> None:
+        share = self._world.info.period_s / RAMP_S
+        self.bound_n = math.inf
+        self._setpoint_n = max(0, self._setpoint_n - self._target_n * share)
+        for hand in hands:
+            hand.weight_n = max(0, hand.weight_n - hand.share_n * share)
+        self.slack = not (self._setpoint_n or any(hand.weight_n for hand in hands))
 
     def _error_n(self, force_n: float) -> float:
         error_n = self._setpoint_n - force_n
         return math.copysign(max(0, abs(error_n) - self._deadband_n()), error_n)
 
-    def _let_go(self) -> None:
-        share = self._world.info.period_s / RAMP_S
-        weight_n = GRAVITY * self._world.scene.mass_kg(self._loads[0].grips)
-        self.bound_n = math.inf
-        self._setpoint_n = max(0, self._setpoint_n - self._loads[0].force_n * share)
-        self._weights_n = [max(0, each - weight_n * share) for each in self._weights_n]
-
     def _deadband_n(self) -> float:
         return max(DEADBAND_N, DEADBAND_SHARE * self._target_n)
-
-    def _correction(self, side: int, joints: Array, inward: Array, error_n: float) -> Correction:
-        world = self._world
-        hand = self._hands[side]
-        limb = world.assembly.limbs[hand]
-        gains = limb.manipulator.arm.admittance
-        load = self._loads[side]
-        arm = world.arm(hand)
-        jacobian = arm.jacobian(joints)
-        lever = world.tool(hand).rotation @ load.grip.apply(load.grasp.contact)
-
-        def efforts(force: Array) -> Array:
-            return np.asarray((np.array([force, cross(lever, force)]) @ world.mount.rotation).ravel() @ jacobian)
-
-        levers_m = efforts(inward)
-        speed_m_s = RATE_PER_S * (HAND_M_PER_N + float(levers_m @ (levers_m / limb.stiffness))) * error_n
-        step_m = min(max(speed_m_s, -gains.max_speed_m_s), gains.max_speed_m_s) * world.info.period_s
-        if abs(self._offset_m + step_m / 2) > gains.max_offset_m:  # there is nothing between the hands
-            step_m = 0.0
-        self._offset_m += step_m / 2
-        effort = levers_m * self._setpoint_n + efforts(UP * self._weights_n[side])
-        step = arm.nudge(joints, inward * step_m) if step_m else np.zeros_like(joints)
-        return Correction(step, np.clip(effort, -limb.max_efforts, limb.max_efforts))

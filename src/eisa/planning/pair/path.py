@@ -16,6 +16,7 @@ SEARCH_CHECKS = 1200  # each solves IK for both arms
 SEARCH_ROOM_M = np.array([0.3, 0.3, 0.35, 0])  # round the two ends
 LEAST_TURN_M = 0.01
 LEAST_POINTS = 8
+STEP_RAD = 0.04
 
 
 class _LoadSpace:
@@ -30,6 +31,7 @@ class _LoadSpace:
         self._rotation = leader.rotation
         end = arms.tool(goal) @ self._tool.inverse()
         self._turn = np.array(turn_between(middle.rotation, end.rotation))
+        self.least_points = max(LEAST_POINTS, math.ceil(np.abs(goal - start).max() / STEP_RAD))
         self.start = np.append(middle.position, 0)
         self.goal = np.append(end.position, max(LEAST_TURN_M, norm(self._turn) * leader.distance_to(follower)))
 
@@ -51,30 +53,23 @@ class _LoadSpace:
         """The joint path through close points, or None. The torso and spare joints go evenly to the goal's."""
         start, goal = self._postures
         path = [start]
-        for point, share in zip(points[1:-1], np.linspace(0, 1, len(points))[1:-1], strict=True):
-            joints, miss_m = self._arms.solve(self.tool(point), self._seed(path[-1], point, share))
+        for index, point in enumerate(points[1:-1], 1):
+            seed = path[-1] + (goal - path[-1]) / (len(points) - index)
+            joints, miss_m = self._arms.solve(self.tool(point), seed)
             if miss_m >= EXACT or np.abs(joints - path[-1]).max() > LINE_JUMP_RAD:
                 return None
             path.append(joints)
         return np.array([*path, goal]) if np.abs(goal - path[-1]).max() <= LINE_JUMP_RAD else None
-
-    def _seed(self, last: Array, point: Array, share: float) -> Array:
-        start, goal = self._postures
-        between = start + share * (goal - start)
-        joints, miss_m = self._arms.solve(self.tool(point), between)
-        if miss_m < EXACT and np.abs(joints - last).max() <= LINE_JUMP_RAD:
-            return joints
-        return np.append(between[: self._arms.shared], last[self._arms.shared :])
 
 
 def plan_closed_path(arms: PairKinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
     """Joint positions from `start` to `goal` that keep the chain closed: straight, over the top, or by RRT-Connect."""
     space = _LoadSpace(arms, start, goal)
     for corners in _routes(space, checker, seed):
-        for points in _rounded(corners):
+        for points in _rounded(corners, space.least_points):
             if (path := space.followed(points)) is not None and checker.passable(path):
                 return path
-    straight = space.followed(next(_rounded(np.array([space.start, space.goal]))))
+    straight = space.followed(next(_rounded(np.array([space.start, space.goal]), space.least_points)))
     hit = None if straight is None else checker.first_collision(straight)
     obstacle = f"round {hit.obstacle!r}" if hit else "that both arms can follow"
     cause = f"no way {obstacle} was found for the load within the budget of {SEARCH_CHECKS:,} postures"
@@ -98,10 +93,10 @@ def _routes(space: _LoadSpace, checker: CollisionChecker, seed: int) -> Iterator
         yield corners
 
 
-def _rounded(corners: Array) -> Iterator[Array]:
+def _rounded(corners: Array, least: int) -> Iterator[Array]:
     """Evenly spaced points along a route, with its corners rounded widely and then tightly."""
     travel_m = np.concatenate([[0], np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum()])
-    count = max(LEAST_POINTS, math.ceil(travel_m[-1] / LINE_STEP_M))
+    count = max(least, math.ceil(travel_m[-1] / LINE_STEP_M))
     points = np.column_stack([np.interp(np.linspace(0, travel_m[-1], count), travel_m, each) for each in corners.T])
     for reach in dict.fromkeys((count // 3, 2) if len(corners) > 2 else (2,)):
         padded = np.pad(points, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")  # which keeps both ends

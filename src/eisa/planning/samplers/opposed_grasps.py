@@ -26,11 +26,13 @@ MOST_OPPOSITIONS = 12
 
 
 def sample_opposed_grasps(pair: PairState, entity: str) -> Iterator[Opposition]:
-    """Best first: far apart, along the line between the shoulders, and well balanced."""
+    """Best first: from above, far apart, along the line between the shoulders, and well balanced."""
     pose = pair.state.poses[entity]
     places = [_grasps_by_place(hand, entity) for hand in pair.hands]
     firsts, seconds = (pose.apply(np.array([own[0].contact for own in each])) for each in places)
     costs = _costs(firsts[:, None], seconds[None], pair.load_center(entity), pair.across)
+    tilts = [np.array([1 + (pose.rotation @ own[0].tool.rotation)[2, 2] for own in each]) for each in places]
+    costs += tilts[0][:, None] + tilts[1]  # of each place's best grasp, from straight down
     best = np.argsort(costs.round(6), axis=None, kind="stable")[: min(MOST_OPPOSITIONS, np.isfinite(costs).sum())]
     if not len(best):
         cause = f"{entity!r} has no two places for the jaws, one toward each arm, with its center of mass between them"
