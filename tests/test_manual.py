@@ -19,7 +19,7 @@ BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.D
 ELSEWHERE = re.compile(r"EISA_TOKEN|--model|pip install \S*examples|SLURM|^make ", re.MULTILINE)
 PAGES = (
     "write-a-task bring-your-scene add-your-robot running commands "
-    "datasets actions motion pictures export language policies evaluation bodies perception translation figures"
+    "datasets actions motion pictures export language policies evaluation bodies hands perception translation figures"
 )
 
 

@@ -14,6 +14,7 @@ from eisa.api.command_result import CommandResult
 from eisa.api.run import run
 from eisa.api.session import Session
 from eisa.api.task import load_task, scene_file
+from eisa.api.verify_hand import try_synergies
 from eisa.executor.predicates.measurement import at_most
 from eisa.geometry.frames import BASE
 from eisa.geometry.transform import UP, Array, Transform
@@ -24,6 +25,7 @@ from eisa.isa.base import Model
 from eisa.isa.errors import Error, Failure
 from eisa.isa.events import Measurement
 from eisa.isa.graph import ActionGraph
+from eisa.model.assembly import rig_of
 from eisa.planning.collision import BOUND_MARGIN_M
 from eisa.planning.scene import PlanningScene
 from eisa.robot_import.workspace import AREA_M
@@ -53,7 +55,7 @@ REMEDIES = {
 class Trial(Model):
     """One test of the robot. `fault` says what went wrong, if anything did, and `remedy` what to change."""
 
-    name: Literal["hold", "track", "stop", "drive", "grip"]
+    name: Literal["hold", "track", "stop", "drive", "fingers", "grip"]
     measurements: tuple[Measurement, ...] = ()
     fault: str | None = None
     remedy: str | None = None
@@ -70,7 +72,8 @@ class Verified(CommandResult):
 def verify_robot(robot: str | Path) -> Verified:
     """Has each arm hold its payload, cross its working area and stop at speed, and then picks and places a cube.
 
-    A mobile base also goes to a pose. What a robot has no part for is left out. Only bad input raises, as `InputError`.
+    A mobile base also goes to a pose, and a hand with fingers takes a test piece in each synergy.
+    What a robot has no part for is left out. Only bad input raises, as `InputError`.
     """
     loaded = load_robot(robot)
     trials = []
@@ -79,6 +82,8 @@ def verify_robot(robot: str | Path) -> Verified:
         trials += [_trial(name, measure(_TestRig(loaded, resource))) for resource in arms]
     if loaded.base:
         trials.append(_trial("drive", _drive(loaded)))
+    fingered = (resource for resource in arms if loaded.manipulators[resource].hand)
+    trials += [_trial("fingers", try_synergies(rig_of(loaded), resource)) for resource in fingered]
     if loaded.graspers:
         trials.append(_trial("grip", _grip(robot)))
     return Verified(

@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Transform
+from eisa.geometry.transform import Array, Transform
 from eisa.model.actuators import ROTOR_S2, servo_of
 from eisa.model.gripper import finger_joints
 from eisa.model.hand_shape import HandShape
@@ -15,6 +15,7 @@ STIFFNESS_N_PER_M = 800.0  # across the gap. It is less than a gripper's, so tha
 DAMPING_S = 0.02  # over the stiffness
 RANGE_SLACK_RAD = 0.002  # postures are rounded
 OPENING_SLACK_M = 0.001
+SHUT_SLACK_M = 0.003
 
 
 def install_hand(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -> dict[str, SynergyJaws]:
@@ -62,7 +63,7 @@ def _shape(robot: Robot, manipulator: Manipulator, model: mujoco.MjModel) -> Han
     return HandShape(model, joints, int(site.bodyid[0]), Transform.from_wxyz(site.pos, site.quat))
 
 
-def _measured(shape: HandShape, manipulator: Manipulator, name: str, efforts: np.ndarray) -> SynergyJaws:
+def _measured(shape: HandShape, manipulator: Manipulator, name: str, efforts: Array) -> SynergyJaws:
     """Raises `ValueError` if the synergy asks for a posture, an opening or a force that the hand does not have."""
     assert manipulator.hand
     synergy = manipulator.hand.synergies[name]
@@ -76,6 +77,8 @@ def _measured(shape: HandShape, manipulator: Manipulator, name: str, efforts: np
         raise ValueError(
             f"its first posture opens to {jaws.gaps_m[-1]:.4f} m, not to its opening_m, {synergy.opening_m}"
         )
+    if jaws.gaps_m[0] > (synergy.min_gap_m or 0) + SHUT_SLACK_M:
+        raise ValueError(f"its last posture closes only to {jaws.gaps_m[0]:.4f} m; give that as its min_gap_m")
     forces_n = efforts / np.abs(jaws.levers).max(axis=0).clip(1e-9)
     if forces_n.min() < synergy.force_n[1]:
         weakest = forces_n.argmin()

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from eisa.geometry.convex import CUBE, unit_circle
 from eisa.geometry.transform import UP, Array, Transform
+from eisa.scene.body_tree import lineage
 from eisa.scene.solidity import solid_geoms
 
 DIRECTIONS = unit_circle(180)[:, :2]
@@ -36,8 +38,11 @@ class HandShape:
         self.on_palm = on_palm
         self._qpos = model.jnt_qposadr[self.joints]
         self._geoms: dict[int, list[tuple[int, Array]]] = {}
-        for geom in solid_geoms(model):
-            self._geoms.setdefault(int(model.geom_bodyid[geom]), []).append((geom, _corners(model, geom)))
+        own = (geom for geom in solid_geoms(model) if _is_of_hand(model, model.geom_bodyid[geom], palm))
+        for geom in own:
+            self._geoms.setdefault(int(model.body_weldid[model.geom_bodyid[geom]]), []).append(
+                (geom, _corners(model, geom))
+            )
         mujoco.mj_kinematics(model, self.data)
         self.tool = Transform(self.data.xpos[palm].copy(), self.data.xmat[palm].reshape(3, 3).copy()) @ on_palm
         self._to_tool = self.tool.inverse()
@@ -48,13 +53,13 @@ class HandShape:
         mujoco.mj_kinematics(self.model, self.data)
 
     def pieces(self, bodies: Iterable[int]) -> list[Array]:
-        """The corners of each convex solid of these bodies."""
+        """The corners of each convex solid of these bodies, and of those that are fixed to them."""
         data = self.data
         to_tool = self._to_tool
         return [
             corners @ (to_tool.rotation @ data.geom_xmat[geom].reshape(3, 3)).T + to_tool.apply(data.geom_xpos[geom])
-            for body in bodies
-            for geom, corners in self._geoms.get(body, ())
+            for weld in dict.fromkeys(self.model.body_weldid[list(bodies)].tolist())
+            for geom, corners in self._geoms.get(weld, ())
         ]
 
     def points(self, bodies: Iterable[int]) -> Array:
@@ -62,9 +67,9 @@ class HandShape:
         return np.vstack([np.empty((0, 3)), *self.pieces(bodies)])
 
     def end(self, link: int) -> Array:
-        """The corners of the far part of a digit's last link, with what is fixed to that."""
+        """The corners of the far part of a digit's last link."""
         weld = self.model.body_weldid[link]
-        points = self.points(body for body in self._geoms if self.model.body_weldid[body] == weld)
+        points = self.points([link])
         out_m = np.linalg.norm(points - self.anchor(self.model.body_jntadr[weld]), axis=1)
         return np.asarray(points[out_m > END_FROM * out_m.max()])
 
@@ -82,6 +87,10 @@ class HandShape:
         mujoco.mj_comPos(self.model, self.data)
         mujoco.mj_jac(self.model, self.data, full, None, self.tool.apply(point), body)
         return np.asarray(self._to_tool.rotation @ full[:, self.model.jnt_dofadr[self.joints]])
+
+
+def _is_of_hand(model: mujoco.MjModel, body: int, palm: int) -> bool:
+    return bool(model.body_weldid[palm] in model.body_weldid[lineage(model, body)])
 
 
 def outermost(points: Array, direction: Array) -> Array:
@@ -105,7 +114,8 @@ def _corners(model: mujoco.MjModel, geom: int) -> Array:
     radius_m, half_m, _ = size = model.geom_size[geom]
     if kind == mujoco.mjtGeom.mjGEOM_MESH:
         mesh = model.geom_dataid[geom]
-        return np.asarray(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]], float)
+        vertices = np.asarray(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]], float)
+        return np.asarray(vertices[ConvexHull(vertices).vertices])
     if kind == mujoco.mjtGeom.mjGEOM_SPHERE:
         return np.asarray(BALL * radius_m)
     if kind == mujoco.mjtGeom.mjGEOM_ELLIPSOID:

@@ -147,21 +147,20 @@ def _end(points: Array, length_m: float) -> Array:
 
 
 def _wrap_stations(shape: HandShape, groups: Groups, postures: Array, pad_length_m: float) -> Iterator[Station]:
-    """Each posture's cylinder touches both groups of pads, and lies on the palm or just short of the fingertips."""
+    """A posture's cylinder touches both groups' inner pads, and lies on the palm or just short of the fingertips."""
     model = shape.model
     pads = {*groups[0], *groups[1]}
     behind = {body for pad in pads for body in lineage(model, pad) if shape.palm in lineage(model, body)} - pads
-    behind |= set(np.flatnonzero(model.body_weldid == model.body_weldid[shape.palm]).tolist())
     tips = [_tips(shape, group) for group in groups]
+    inner = [[pad for pad in group if pad not in own] or own for group, own in zip(groups, tips, strict=True)]
     shape.place(postures[0])
     center = np.mean([shape.points([pad]).mean(axis=0)[1:] for pad in pads], axis=0)
     for posture in postures:
         shape.place(posture)
-        sides = [shape.pieces(bodies) for bodies in (*groups, sorted(behind))]
+        sides = [shape.pieces(bodies) for bodies in (*inner, sorted(behind))]
         ends = [[shape.end(tip) for tip in own] for own in tips]
         center = least_squares(_unevenness_m, center, args=(sides, ends), x_scale=0.01, xtol=1e-4).x
         mouth_m = between_pads(map(shape.points, tips), pad_length_m)[0]
-        inner = [[pad for pad in group if pad not in own] or own for group, own in zip(groups, tips, strict=True)]
         gauge = _wrap_lever(shape, inner, center)
         lever = _wrap_lever(shape, tips, center) + INNER_SHARE * gauge
         diameter_m = 2 * nearest(sides[0], center).distance_m

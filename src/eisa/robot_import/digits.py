@@ -55,7 +55,7 @@ class Digits:
 
     def back(self) -> Transform:
         """The middle of the back of the palm, in the model's world, turned as the frame of a grasp is."""
-        points = self.shape.points(solids_of(self.shape.model, self.shape.palm))
+        points = self.shape.points([self.shape.palm])
         middle = box_center(points) if len(points) else np.zeros(3)
         return self.shape.tool @ Transform.of((*middle[:2], points[:, 2].min(initial=0)))
 
@@ -86,15 +86,8 @@ def _check_joints(model: mujoco.MjModel, joints: list[int]) -> None:
             raise ValueError(f"the finger joint {name!r} is no hinge with a range. Give one under simulation.joints")
 
 
-def solids_of(model: mujoco.MjModel, link: int) -> list[int]:
-    """A link, and the bodies that are fixed to it."""
-    return [
-        body for body in range(1, model.nbody) if model.body_weldid[body] == model.body_weldid[link] > 0 or body == link
-    ]
-
-
 def _tip(shape: HandShape, digit: Digit) -> Array:
-    points = shape.points(solids_of(shape.model, digit.links[-1]))
+    points = shape.points([digit.links[-1]])
     if not len(points):
         raise ValueError(f"the fingertip {shape.model.body(digit.links[-1]).name!r} has no shape")
     return np.asarray(points[np.linalg.norm(points - shape.anchor(digit.joints[-1]), axis=1).argmax()])

@@ -9,13 +9,13 @@ import numpy as np
 from eisa.geometry.transform import Array, Transform
 from eisa.model.hand_shape import outermost
 from eisa.model.synergy import SynergyJaws, Y, measure_synergy
-from eisa.robot_import.digits import Digit, Digits, solids_of
+from eisa.robot_import.digits import Digit, Digits
 from eisa.robot_import.draft import listed
 from eisa.robot_import.postures import PostureSolver
 from eisa.robots.hand import Intent, Synergy
 
 USUAL_FINGERTIP_N = 7.0  # of a straight finger, where the model gives no effort
-MOST_N = 40.0
+MOST_N = 16.0  # a URDF often gives a placeholder for an effort
 USED_SHARE = 0.85  # of a motor's limit; the rest keeps the fingers in place
 LEAST_SHARE = 0.25  # of the most force. With less, the motors' damping would make the hand slow.
 PAD_LENGTHS_M = (0.01, 0.024)
@@ -60,7 +60,7 @@ def _declared(digits: Digits, efforts: Array, intent: Intent, postures: Array, f
     length_m = _pad_length_m(digits, postures[len(postures) // 2])
     jaws = measure_synergy(shape, Synergy(**settings, **sizes, pad_length_m=length_m, force_n=(1, 1)))
     most_n = min(MOST_N, USED_SHARE * (efforts / np.abs(jaws.levers).max(axis=0).clip(1e-9)).min())
-    across = shape.points(body for each in fingers for body in solids_of(shape.model, each.links[-1]))[:, 0]
+    across = shape.points(each.links[-1] for each in fingers)[:, 0]
     settings["opening_m"] = math.floor((jaws.gaps_m[-1] - SPARE_M) * 1000) / 1000
     if jaws.gaps_m[0] > SPARE_M:
         settings["min_gap_m"] = round(float(jaws.gaps_m[0]), 3)
@@ -77,13 +77,13 @@ def _declared(digits: Digits, efforts: Array, intent: Intent, postures: Array, f
 def _pad_length_m(digits: Digits, posture: Array) -> float:
     """Twice the way from where a fingertip touches to its end."""
     digits.shape.place(posture)
-    points = digits.shape.points(solids_of(digits.shape.model, digits.fingers[0].links[-1]))
+    points = digits.shape.points([digits.fingers[0].links[-1]])
     return round(float(np.clip(2 * (points[:, 2].max() - outermost(points, -Y)[2]), *PAD_LENGTHS_M)), 3)
 
 
 def _finger_length_m(digits: Digits, jaws: SynergyJaws) -> float:
     shape = digits.shape
-    palm = shape.points(solids_of(shape.model, shape.palm))
+    palm = shape.points([shape.palm])
     return round(float(np.median(jaws.tip_depths_m) - palm[:, 2].max(initial=0)), 3)
 
 

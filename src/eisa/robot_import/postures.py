@@ -11,7 +11,7 @@ from scipy.optimize import least_squares
 from eisa.geometry.transform import Array, norm
 from eisa.model.hand_shape import nearest, outermost
 from eisa.model.synergy import TIP_LAG_M, Y
-from eisa.robot_import.digits import Digit, Digits, solids_of
+from eisa.robot_import.digits import Digit, Digits
 from eisa.scene.body_tree import lineage
 
 MM = 0.001  # a miss of this much costs as much as...
@@ -42,7 +42,7 @@ class PostureSolver:
         self._model = digits.shape.model
         self._seeds: dict[int, Array] = {}
         self._shape.place(digits.rest)
-        self.lanes_m = [self._shape.points(self._tip(each))[:, 0].mean() for each in digits.fingers]
+        self.lanes_m = [self._shape.points(each.links[-1:])[:, 0].mean() for each in digits.fingers]
 
     def pinch(self, count: int) -> Array:
         """Postures from open to shut, in which the thumb opposes this many fingers. The others stay at rest."""
@@ -98,9 +98,6 @@ class PostureSolver:
         self._seeds |= seeds
         return cost + 1e6 * self._collides(postures[len(postures) // 2]), np.array(postures[::-1])
 
-    def _tip(self, digit: Digit) -> list[int]:
-        return solids_of(self._model, digit.links[-1])
-
     def _tip_misfit(self, digit: Digit, side: int, target: Array) -> Array:
         points = self._shape.end(digit.links[-1])
         pad = outermost(points, -side * Y)
@@ -113,7 +110,7 @@ class PostureSolver:
         """The link before the fingertip touches the cylinder, and the fingertip all but does, from its own side."""
         shape = self._shape
         side = -1 if digit is self._digits.thumb else 1
-        links = (nearest(shape.pieces(solids_of(self._model, link)), center) for link in digit.links[-3:])
+        links = (nearest(shape.pieces([link]), center) for link in digit.links[-3:])
         clear = np.array([each.distance_m - radius_m for each in links]) / MM
         points = self._shape.end(digit.links[-1])
         tip = nearest([points], center)
@@ -130,7 +127,7 @@ class PostureSolver:
     def _seat(self, radius_m: float, posture: Array) -> Array:
         """The center of a cylinder that lies on the palm and on the root of the thumb."""
         self._shape.place(posture)
-        palm = self._shape.pieces([*solids_of(self._model, self._shape.palm), *self._digits.thumb.links[:-2]])
+        palm = self._shape.pieces([self._shape.palm, *self._digits.thumb.links[:-2]])
         center = np.array([0, 3 * self._digits.length_m])
         for _ in range(20):
             center[1] -= nearest(palm, center).distance_m - radius_m

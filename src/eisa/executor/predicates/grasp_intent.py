@@ -1,13 +1,16 @@
 """The evidence that a hand with fingers holds an object in a pinch, or in a power grasp."""
 
+from collections.abc import Mapping
+
+import mujoco
 import numpy as np
 
 from eisa.executor.predicates.measurement import at_least, at_most
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import norm
 from eisa.isa.events import Measurement
+from eisa.model.assembly import Limb
 from eisa.scene.body_tree import lineage
-from eisa.scene.entities import ROBOT_PREFIX
 
 
 def held_with(world: WorldModel, entity: str, resource: str, intent: str) -> list[Measurement]:
@@ -27,14 +30,23 @@ def held_with(world: WorldModel, entity: str, resource: str, intent: str) -> lis
     forces_n = dict.fromkeys(limb.hand, 0.0)
     for contact in world.contacts(limb.hand):
         forces_n[contact.first] += norm(np.array(contact.force_n)) * (contact.second in members)
+    return links_in_use(world.assembly.model, limb, forces_n)
+
+
+def links_in_use(model: mujoco.MjModel, limb: Limb, forces_n: Mapping[str, float]) -> list[Measurement]:
+    """Measures whether the links that press on something, with these forces, are those of the synergy's intent."""
+    hand = limb.manipulator.hand
+    assert hand
+    synergy = hand.synergies[limb.manipulator.synergy or hand.first]
     pressing = {name for name, force_n in forces_n.items() if force_n >= hand.tolerances.felt_n}
-    groups = sum(any(ROBOT_PREFIX + pad in pressing for pad in group) for group in synergy.pads)
+    first = len(synergy.pads[0])
+    groups = sum(not pressing.isdisjoint(group) for group in (limb.pads[:first], limb.pads[first:]))
     opposed = at_least("opposing groups of digits that press on it", groups, 2)
-    model = world.assembly.model
-    if intent == "pinch":
-        palm = model.body_weldid[model.site_bodyid[limb.site]]
-        return [opposed, at_most("contacts with the palm", sum(model.body(n).weldid[0] == palm for n in pressing), 0)]
-    pads = (model.body(ROBOT_PREFIX + pad).id for pad in hand.pads)
-    inner = {model.body_weldid[body] for pad in pads for body in lineage(model, pad)[1:]}
-    behind = sum(model.body(name).weldid[0] in inner for name in pressing)
-    return [opposed, at_least("inner links or palm that press on it", int(behind), 1)]
+    links = [int(model.body(name).weldid[0]) for name in pressing]
+    if synergy.intent == "pinch":
+        return [
+            opposed,
+            at_most("contacts with the palm", links.count(model.body_weldid[model.site_bodyid[limb.site]]), 0),
+        ]
+    inner = {model.body_weldid[body] for pad in limb.pads for body in lineage(model, model.body(pad).id)[1:]}
+    return [opposed, at_least("inner links or palm that press on it", sum(link in inner for link in links), 1)]

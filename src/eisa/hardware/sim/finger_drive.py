@@ -24,7 +24,7 @@ class Yield(NamedTuple):
 PINCH_YIELD = Yield(0.3, 0.7)
 WRAP_YIELD = Yield(1.5, 0.98)
 BLOCKED_M = 0.0002  # a period, under which a closing hand has met something
-RELAX = 0.8  # what is left of a conformed shape after each period, once the hand lets go
+FADE_M = 0.012  # of the gap, from where it took hold, over which a conformed shape gives way to the synergy's
 SETTLING_PERIODS = 3
 
 
@@ -47,7 +47,7 @@ class FingerDrive:
         self._synergy = self._hand.first
         self._command = GripCommand(limb.manipulator.gripper.opening_m, limb.manipulator.gripper.force_n[0])
         self._gap_m = self._aim_m = self._command.gap_m
-        self._last_gap_m = self._gap_m
+        self._last_gap_m = self._held_m = self._gap_m
         self._conformed = np.zeros(len(self._dofs))
         self._pressed_s = 0.0
         self._changing: Array | None = None  # the joints' targets, on the way to another synergy
@@ -78,7 +78,9 @@ class FingerDrive:
         self._aim_m = next_aim_m(self._command, gripper, self._gap_m, self._aim_m, self._period_s, STIFFNESS_N_PER_M)
         self._conform(at)
         efforts = STIFFNESS_N_PER_M * (self._aim_m - self._gap_m) * at.lever + self._weight()
-        return np.asarray(at.posture + self._conformed + efforts / self._stiffness)
+        if (kept := 1 - abs(self._gap_m - self._held_m) / FADE_M) <= 0:
+            self._conformed[:] = 0
+        return np.asarray(at.posture + kept * self._conformed + efforts / self._stiffness)
 
     def _weight(self) -> Array:
         return np.asarray(self._data.qfrc_bias[self._dofs] - self._data.qfrc_gravcomp[self._dofs])
@@ -101,9 +103,9 @@ class FingerDrive:
         duration_s, share = WRAP_YIELD if self._limb.synergies[self._synergy].wraps else PINCH_YIELD
         if self._command.gap_m > self._gap_m:
             self._pressed_s = 0.0
-            self._conformed *= RELAX
         elif self._command.gap_m == 0 and self._pressed_s < duration_s and (blocked or self._pressed_s):
             self._pressed_s += self._period_s
+            self._held_m = self._gap_m
             positions = self._data.qpos[self._limb.jaw_qpos]
             self._conformed = share * (positions - at.posture - at.slope * at.wider_m(positions))
 
