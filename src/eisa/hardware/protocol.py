@@ -176,6 +176,7 @@ class Stance(NamedTuple):
     trunk: Transform
     joints: Array
     stepping: bool
+    shoved: bool = False  # whether it feels a push that it may have to catch
 
 
 class Fault(NamedTuple):

@@ -9,6 +9,8 @@ from eisa.robots.stepping import Stepping
 from eisa.robots.tuning import section
 
 LEGS = {"biped": 2, "quadruped": 4}
+BIPED_JOINTS = 6
+LEAST_SOLE_M = 0.02
 
 
 class Leg(Model):
@@ -53,6 +55,24 @@ class Legged(Model):
     def _has_its_legs(self) -> Self:
         if len(self.legs) != LEGS[self.kind]:
             raise ValueError(f"a {self.kind} has {LEGS[self.kind]} legs, not {len(self.legs)}")
+        return self
+
+    @model_validator(mode="after")
+    def _a_biped_can_balance(self) -> Self:
+        if self.kind != "biped":
+            return self
+        for leg in self.legs:
+            if len(leg.joints) != BIPED_JOINTS:
+                raise ValueError(f"a biped's leg needs {BIPED_JOINTS} joints to place a sole, not {len(leg.joints)}")
+            if min(leg.sole_size_m) < LEAST_SOLE_M or leg.sole_size_m != self.legs[0].sole_size_m:
+                raise ValueError(f"give both legs of a biped one sole_size_m, of at least {LEAST_SOLE_M} m each way")
+        first_m, second_m = (leg.stance_m[1] for leg in self.legs)
+        if first_m * second_m >= 0:
+            raise ValueError("the stance_m of a biped's legs must have one y to the left, and one to the right")
+        steps = self.stepping
+        if not steps.narrowest_m <= (width_m := abs(first_m - second_m)) <= steps.widest_m:
+            bounds = f"narrowest_m of {steps.narrowest_m:g} to its widest_m of {steps.widest_m:g}"
+            raise ValueError(f"the stance is {width_m:g} m wide, and must be from stepping's {bounds}")
         return self
 
     @property

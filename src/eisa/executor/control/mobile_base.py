@@ -59,11 +59,13 @@ class BaseController(TrajectoryController, Controller):
         return super().at_rest and not closing
 
     def is_thrown(self) -> bool:
-        """Whether legs are stepping under a trunk that goes otherwise than commanded, by more than it sways."""
+        """Whether legs are stepping under a trunk that is shoved, or strays from its command by more than sway."""
         now = self._world.now.stance
         before = self._world.past(1).stance
         if not (now and before and now.stepping):
             return False
+        if now.shoved:
+            return True
         velocity = (now.trunk.position - before.trunk.position)[:2] / self._period_s
         return norm(velocity - self.velocity[:2]) > math.hypot(*self._chassis.walking.sway.speed_m_s[:2]) + THROWN_M_S
 

@@ -32,9 +32,9 @@ simulation:
     max_acceleration_m_s2: 0.4
     walking:  # as measured in this simulation
       side_speed_m_s: 0.15
-      closing_s: 1.5
-      sway: {speed_m_s: [0.13, 0.27, 0.05], angular_speed_rad_s: 0.3, acceleration_m_s2: 3.2, angular_acceleration_rad_s2: 6, jerk_m_s3: 90}
-      step_sway: {speed_m_s: [0.36, 0.4, 0.42], angular_speed_rad_s: 0.8, acceleration_m_s2: 7, angular_acceleration_rad_s2: 20, jerk_m_s3: 220}
+      closing_s: 2
+      sway: {speed_m_s: [0.12, 0.27, 0.07], angular_speed_rad_s: 0.3, acceleration_m_s2: 3.2, angular_acceleration_rad_s2: 6, jerk_m_s3: 90}
+      step_sway: {speed_m_s: [0.33, 0.35, 0.48], angular_speed_rad_s: 0.8, acceleration_m_s2: 7, angular_acceleration_rad_s2: 20, jerk_m_s3: 220}
     work_spots_m: [[0.34, 0], [0.74, 0]]
     work_spot_count: 21
   torso:

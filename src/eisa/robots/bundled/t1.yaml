@@ -15,7 +15,6 @@ simulation:
       kind: biped
       trunk_m: [-0.06, 0, 0.64]
       sway_m: 0.06
-      max_step_m: 0.05
       legs:
         - &leg
           joints: [Left_Hip_Pitch, Left_Hip_Roll, Left_Hip_Yaw, Left_Knee_Pitch, Left_Ankle_Pitch, Left_Ankle_Roll]
@@ -32,7 +31,7 @@ simulation:
     max_turn_rad_s: 0.4
     max_acceleration_m_s2: 0.3
     walking:  # as measured in this simulation
-      closing_s: 1.5
+      closing_s: 2
       sway: {speed_m_s: [0.08, 0.31, 0.04], angular_speed_rad_s: 0.2, acceleration_m_s2: 2.8, angular_acceleration_rad_s2: 4, jerk_m_s3: 105}
     work_spots_m: [[0.28, -0.17], [0.4, -0.17]]
   torso:  # its waist is below the trunk, where it would only turn the legs

@@ -50,7 +50,8 @@ class LegDrive:
 
     def stance(self, data: mujoco.MjData) -> Stance:
         """The measured state of the trunk and the legs."""
-        return Stance(self._base.trunk_pose(data), data.qpos[self._legs.qpos], self._gait.stepping and not self._fallen)
+        stepping = self._gait.stepping and not self._fallen
+        return Stance(self._base.trunk_pose(data), data.qpos[self._legs.qpos], stepping, self._load.shoved)
 
     def controls(self, data: mujoco.MjData, values: Mapping[str, float] | None) -> Array:
         """The servos' targets for a twist."""

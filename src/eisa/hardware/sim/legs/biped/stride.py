@@ -35,7 +35,7 @@ class Strides:
         self.shift_left_s = shift_s
         self.swing: Swing | None = None
         self.adapted = False  # whether the capture point has moved the foothold
-        self._zmp = zmp
+        self.zmp = zmp  # its reference, while both feet are down
 
     def follow_on(self, feet: list[Foothold]) -> None:
         """Starts the other leg's step, at touchdown."""
@@ -62,10 +62,10 @@ class Strides:
         left_s = max(self.shift_left_s, 0.0)
         step, dcm = self._preview(pendulum, feet, self.side, left_s + self._stepping.swing_s)
         dcm = pendulum.dcm_before(dcm, step.swing_s, stance, stance)
-        dcm = pendulum.dcm_before(dcm, left_s, self._zmp, stance)
-        travel = (stance - self._zmp) * self._period_s / max(left_s, self._period_s)
-        zmp = self._zmp + travel / 2 + pendulum.correction(dcm, max(left_s, CORRECTION_S))
-        self._zmp += travel
+        dcm = pendulum.dcm_before(dcm, left_s, self.zmp, stance)
+        travel = (stance - self.zmp) * self._period_s / max(left_s, self._period_s)
+        zmp = self.zmp + travel / 2 + pendulum.correction(dcm, max(left_s, CORRECTION_S))
+        self.zmp += travel
         self.shift_left_s -= self._period_s
         return on_both_feet(feet, zmp, self._half_sole)
 

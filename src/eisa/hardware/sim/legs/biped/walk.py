@@ -94,6 +94,7 @@ class Walk:
                 self._lift_best()
         elif self._closing_steps >= MOST_CLOSING_STEPS or self._footsteps.in_place(self._feet):
             self._striding = False
+            self._balance.take_over(strides.zmp)
             self.support = Support.measure(self._walker.legs, data)
         elif (
             strides.shift_left_s < self._walker.period_s / 2
