@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from eisa.geometry.convex import WALLED
 from eisa.geometry.support import containment
-from eisa.geometry.transform import UP
+from eisa.geometry.transform import UP, Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Clearance
 from eisa.isa.quantities import Length
@@ -32,6 +33,7 @@ class Retreat(Stage):
         checker = retreat_checker(group, name)
         directions = retreat_directions(group)
         goal = Clearance(subject=group.selector, obstacles=(self._entity,), distance=least_m)
+        alongside = []
         for distance_m in (self._travel_m, self._travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
             try:
                 path = group.retreat(directions, [distance_m], checker)
@@ -40,6 +42,15 @@ class Retreat(Stage):
                 continue
             if self._is_clear(after := group.at(path[-1])):
                 yield Solution(after, (PathSegment("depart", path),), goal, handled=parts)
+            else:
+                alongside.append(path)
+        for path, direction in product(alongside[:1], _across(group)):  # out along the entity, and then off it
+            with suppress(Failure):
+                aside = group.at(path[-1]).retreat([direction], [2 * least_m], checker)
+                if self._is_clear(after := group.at(aside[-1])):
+                    yield Solution(
+                        after, (PathSegment("depart", path), PathSegment("depart", aside)), goal, handled=parts
+                    )
         cause = f"no straight move takes the hand {least_m:g} m clear of {name!r}"
         failure = Failure(Code.OUT_OF_REACH, cause, entity=name, distance_m=least_m)
         yield Fallback(partial(_last_resort_penalty, group, name, failure))
@@ -60,6 +71,12 @@ class Retreat(Stage):
         return (
             group.scene.distance_m(group.state, group.limb.hand, parts, 1 + self._clearance) > self._clearance + 0.001
         )
+
+
+def _across(group: GroupState) -> list[Array]:
+    """The directions across the hand's approach, the most upward first."""
+    x, y, _ = group.tool.rotation.T
+    return sorted((x, -x, y, -y), key=lambda direction: -round(direction[2], 3))
 
 
 def _brushing(group: GroupState, entity: str) -> frozenset[str]:
