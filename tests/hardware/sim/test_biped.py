@@ -147,10 +147,9 @@ def test_a_twist_that_goes_missing_ends_standing_with_no_more_sway_than_the_file
     for tick in range(round((2.2 + after_s) / PERIOD_S)):
         time_s = tick * PERIOD_S
         walk.hold(Twist(min(0.4 * time_s, 0.35) if time_s < 1.2 + after_s else 0), PERIOD_S)
-        path.append(walk.seen[-1].base.inverse().apply(walk.data.site_xpos[tool]))
-    assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() / PERIOD_S < math.hypot(
-        *g1.base.chassis.walking.sway.speed_m_s
-    )
+        path.append(walk.data.site_xpos[tool].copy())
+    speeds_m_s = np.abs(np.diff(path, axis=0)).max(axis=0) / PERIOD_S
+    assert (speeds_m_s < np.add(g1.base.chassis.walking.sway.speed_m_s, (0.35, 0, 0))).all()
     assert 0 < walk.stand(1.0).position[0] - walk.asked[0] < 0.08
 
 

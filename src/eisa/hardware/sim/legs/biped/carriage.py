@@ -74,7 +74,7 @@ class Carriage:
         ahead_s = min(after_s, FORESIGHT_S) + LAG_S
         trunk = self._body.trunk_position + self._body.center_velocity * ahead_s
         span_m = abs(foot.position + complex(*ankle[:2]) * foot.facing - complex(trunk[0] + x, trunk[1] + y))
-        return foot.height_m + ankle[2] - z + math.sqrt(max(length_m**2 - span_m**2, length_m**2 / 2))
+        return foot.height_m + ankle[2] - float(z) + math.sqrt(max(length_m**2 - span_m**2, length_m**2 / 2))
 
     def accelerations(
         self, posture: Posture, ground_m: float, highest_m: float, heading_rad: float, turn_rad_s: float

@@ -42,7 +42,7 @@ class Pendulum(NamedTuple):
 
         def shift(wrench: Array) -> complex:
             fx, fy, fz, tx, ty, _ = wrench.tolist()
-            return complex(fx * height_m + ty, fy * height_m - tx) / (load.weight_n - fz)
+            return complex(fx * height_m + ty, fy * height_m - tx) / float(load.weight_n - fz)
 
         lasting = shift(load.lasting)
         return cls(
