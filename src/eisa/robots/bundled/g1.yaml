@@ -33,7 +33,7 @@ simulation:
     walking:  # as measured in this simulation
       side_speed_m_s: 0.15
       closing_s: 2
-      sway: {speed_m_s: [0.12, 0.27, 0.07], angular_speed_rad_s: 0.3, acceleration_m_s2: 3.2, angular_acceleration_rad_s2: 6, jerk_m_s3: 90}
+      sway: {speed_m_s: [0.12, 0.27, 0.08], angular_speed_rad_s: 0.3, acceleration_m_s2: 3.2, angular_acceleration_rad_s2: 6, jerk_m_s3: 90}
       step_sway: {speed_m_s: [0.33, 0.35, 0.48], angular_speed_rad_s: 0.8, acceleration_m_s2: 7, angular_acceleration_rad_s2: 20, jerk_m_s3: 220}
     work_spots_m: [[0.34, 0], [0.74, 0]]
     work_spot_count: 21

@@ -30,9 +30,8 @@ class Standing:
     stepping = False
 
     def __init__(self, walker: Walker, qpos: Array) -> None:
-        assert walker.base.legs
         self._walker = walker
-        self._legs = walker.base.legs
+        self._legs = walker.legs
         self._servos = LegServos(walker.model, walker.base, walker.steps)
         self._plan = mujoco.MjData(walker.model)
         self._plan.qpos[:] = qpos
@@ -55,7 +54,6 @@ class Standing:
         self.frame = self.support.frame
         self._posture: Posture | None = None
         self._joints = data.qpos[self._legs.qpos]
-        self._rates = np.zeros(len(self._joints))
         self._twist = np.zeros(6)
         self._trim = np.zeros(6)
         self._correction = np.zeros(6)
