@@ -181,6 +181,16 @@ simulation:
       range_m: [0.1, 3]
       rate_hz: 10
       depth_noise: 0.001
+    left_wrist: &wrist  # beside the lower finger, turned 15 degrees toward it. The real robot has none.
+      arm: left_arm
+      position_m: [0.06, 0, -0.09]
+      quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.05, 1]
+      rate_hz: 10
+      depth_noise: 0.002
+    right_wrist: {<<: *wrist, arm: right_arm, position_m: [-0.06, 0, -0.09], quaternion_xyzw: [0.092296, -0.092296, 0.701057, -0.701057]}
   floor_cameras:  # round the hips, 30 degrees outward from straight down. The real robot has none of these.
     front: &floor
       position_m: [0.14, 0, 0.62]
