@@ -25,6 +25,8 @@ RATE_PER_S = 3.0
 HAND_M_PER_N = 0.00002  # by which the stiffest pads give, besides the arm's servos
 FEELING_M_PER_N = 0.0004  # what stands for that, until a hand that is to press has met its face
 TOUCH_N = 1.0
+RINGING_N = 2.0  # a force that goes up by this much in one period, and down in the next
+LEAST_GAIN = 1 / 32
 RAMP_S = 0.4  # for the setpoint to rise, or to fall
 LEAD_N = 3.0  # the most by which a rising setpoint is ahead of the squeeze, so that the hands meet the faces gently
 DEADBAND_N = 0.2
@@ -54,6 +56,8 @@ class _Hand:
         self._inward = np.zeros(3)
         self._speed_m_s = 0.0
         self._offset_m = 0.0
+        self._change_n = 0.0
+        self._gain = 1.0
 
     @property
     def load(self) -> AttachedObject:
@@ -66,6 +70,7 @@ class _Hand:
         self._load = load
         if anew:
             self._speed_m_s = self._offset_m = 0.0
+            self._gain = 1.0
 
     @property
     def share_n(self) -> float:
@@ -74,11 +79,16 @@ class _Hand:
         return GRAVITY * self._world.scene.mass_kg(self.load.grips) * self.load.grasp.shared.share
 
     def measure(self) -> None:
-        """Reads its wrist."""
+        """Reads its wrist, and lowers its gain if the force rings."""
         assert self.load.grasp.shared
         tool = self._world.tool(self._resource)
         self._inward = tool.rotation @ (self.load.grip.rotation @ self.load.grasp.shared.inward)
-        self.push_n = -float(self._world.hand_wrench(self._resource).force_n @ self._inward)
+        push_n = -float(self._world.hand_wrench(self._resource).force_n @ self._inward)
+        change_n = push_n - self.push_n
+        if change_n * self._change_n < -(RINGING_N**2):  # the wrist feels the hand's own steps, as near a singularity
+            self._gain = max(LEAST_GAIN, self._gain / 2)
+        self.push_n = push_n
+        self._change_n = change_n
 
     def feel_weight(self) -> None:
         """Takes the feed-forward one period toward the weight that it bears."""
@@ -96,7 +106,7 @@ class _Hand:
             (np.array([way, cross(lever, way)]) @ world.mount.rotation).ravel() @ jacobian for way in (self._inward, UP)
         )
         give = FEELING_M_PER_N if setpoint_n and abs(self.push_n) < TOUCH_N else HAND_M_PER_N
-        step_m = self._step_m(RATE_PER_S * (give + float(levers_m @ (levers_m / limb.stiffness))) * error_n)
+        step_m = self._step_m(self._gain * RATE_PER_S * (give + float(levers_m @ (levers_m / limb.stiffness))) * error_n)
         effort = np.clip(levers_m * setpoint_n + lifts_m * self.weight_n, -limb.max_efforts, limb.max_efforts)
         return Correction(arm.nudge(joints, self._inward * step_m) if step_m else np.zeros_like(joints), effort)
 
