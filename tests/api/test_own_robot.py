@@ -148,6 +148,21 @@ def test_of_two_arms_the_one_at_the_work_is_driven_and_the_other_stands_still(tm
     assert data.body("a6").xpos == pytest.approx([1.9 + 0.77, 0, 0.85], abs=1e-4)
 
 
+def test_two_arms_at_the_work_are_one_robot_whose_run_replays_without_the_cache(tmp_path, cache):
+    arms = arm("a", 'pos="1.1 0 0.7" quat="0 0 0 1"') + arm("b", 'pos="0 0 0.7"')
+    file = workcell(tmp_path / "cell.xml", arms, motors("a") + motors("b"), [*POSTURE, *POSTURE])
+    assembly, data = staged(file)
+    assert list(assembly.limbs) == ["primary_manipulator", "secondary_manipulator"] and assembly.robot.pair
+    bases = {
+        name[-2:]: data.body(name).xpos.round(6).tolist() for name in assembly.robot_bodies if name[-2:] in ("a0", "b0")
+    }
+    assert bases == {"a0": [1.1, 0, 0.7], "b0": [0, 0, 0.7]}
+    assert len(staged(file, "panda")[0].limbs) == 1
+    assert eisa.run(PICK, scene=file, out=tmp_path / "run").status == "succeeded"
+    shutil.rmtree(cache)
+    assert eisa.replay(tmp_path / "run").status == "same"
+
+
 def test_an_arm_that_a_mocap_body_steers_is_a_robot_and_an_undriven_chain_is_none(tmp_path):
     target, weld = '<body name="target" mocap="true"/>', '<equality><weld body1="target" body2="r6"/></equality>'
     steered = load_scene(workcell(tmp_path / "steered.xml", rest=weld, things=target))

@@ -22,6 +22,7 @@ from tests.tasks.variants import Stated, outcome_of, variant
 pytestmark = pytest.mark.slow
 
 OTHER_BODIES = {"hand_over": TWO_ARMED, "parallel_sort": TWO_ARMED, "fetch": MOBILE, "hang_coat": MOBILE}
+OTHER_BODIES["carry_box"] = TWO_ARMED
 RUNS = [
     *((task, 0, robot) for task in bundled_tasks() for robot in OTHER_BODIES.get(task, ROBOTS)),
     *(("pick_place", 0, robot) for robot in (*TWO_ARMED, *MOBILE)),

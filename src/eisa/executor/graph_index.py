@@ -90,7 +90,8 @@ class GraphIndex:
         if not (fitting := self.fitting(agent, bound)):
             cause = f"no resource fits {agent.to_wire(brief=True)}, given what the plan's variables are bound to"
             raise Failure(Code.RESOURCE, cause)
-        if motion.takes_both_hands(()) and fitting != [BOTH_HANDS] and not self.allows_both_hands(motion, bound):
+        is_asked = motion.two_handed and motion.two_handed.is_asked_for
+        if is_asked and fitting != [BOTH_HANDS] and not self.allows_both_hands(motion, bound):
             cause = f"the intent {SUPPORT!r} takes both hands, which {agent.to_wire(brief=True)} cannot be bound to"
             raise Failure(Code.RESOURCE, cause)
         if not (able := [each for each in fitting if each in (BOTH_HANDS, *(motion.able or fitting))]):

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -20,7 +20,7 @@ from eisa.planning.pair.group import bound_to
 from eisa.planning.search import NoSolution, search
 from eisa.planning.stage import ARM, Choice, Hint, Rejection, Solution, Solutions, Stage
 from eisa.planning.stages.pick import GraspTest
-from eisa.planning.state import AttachedObject, SceneState
+from eisa.planning.state import SceneState
 from eisa.retarget import CanonicalAction
 
 FULL_HORIZON = 16
@@ -45,9 +45,14 @@ class Planned(NamedTuple):
 class TwoHandedStage(Stage):
     """What a motion is in the search and in execution, when it is bound to both hands."""
 
-    @abstractmethod
-    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
-        """Whether, with these loads in the hands, the motion can only be made with both."""
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether the graph asks for both hands by a grasp's intent."""
+        return False
+
+    def is_called_for(self, state: SceneState) -> bool:
+        """Whether in this state the motion is to be made with both."""
+        return self.is_asked_for
 
     @property
     def may_stand_in(self) -> bool:
@@ -98,10 +103,6 @@ class MotionStage(Stage):
     def turns(self) -> Sequence[str | None]:
         """The resources that it moves one after another. None stands for the one that it is bound to."""
         return (None,)
-
-    def takes_both_hands(self, loads: Collection[AttachedObject]) -> bool:
-        """Whether it must be bound to both hands, with these loads in them."""
-        return self.two_handed is not None and self.two_handed.is_called_for(loads)
 
     def stage_for(self, group: GroupState) -> Stage:
         """Itself, or for both hands its two-handed form. Raises if it has none."""
@@ -207,7 +208,7 @@ class BindArm(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         motion = self.motion
         resources = [self._resource] if self._resource else motion.arms(motion, group)
-        if motion.takes_both_hands(group.state.loads.values()):
+        if motion.two_handed and motion.two_handed.is_called_for(group.state):
             resources = [BOTH_HANDS]
         is_beyond_one = len(resources) == 1
         for resource in resources:

@@ -137,7 +137,7 @@ class Scheduler:
         holder = partial(world.holder, relation_id=getattr(motion.parameters, "relation_id", None))
         fitting = plan.graph_index.candidates(motion, holder, plan.bound)
         candidates = {fitting[0]: "it is the only one that fits"}
-        if motion.takes_both_hands([grasp.load for grasp in world.grasps.values()]):
+        if motion.two_handed and motion.two_handed.is_called_for(world.state()):
             candidates = {BOTH_HANDS: "it takes both hands"}
         elif len(fitting) > 1 and motion.planned_resource == BOTH_HANDS:
             candidates = {BOTH_HANDS: "its object is too wide or too heavy for one hand"}

@@ -20,6 +20,7 @@ from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.placement import At, Spot, beside, in_region, lies, mishandled, region_named, stands
 from eisa.bench.oracle.robot_body import falls
 from eisa.bench.oracle.side_effects import FALL_M, Allowance, harm
+from eisa.bench.oracle.two_hands import faults_of_carry
 
 Pairs = Sequence[tuple[str, str]]
 Call = dict[str, Any]
@@ -39,6 +40,7 @@ class Claims:
         held: Things that end in a hand.
         work: Registered calls, each as its id and its arguments.
         passed: Things that went from one hand to another.
+        together: Things that are to be lifted with both hands. Whatever two hands lift, neither may leave in the air.
         upright: Things with the most tilt of their z axis, in degrees.
         visits: The places that things come near in turn, with how near.
         standing: Things whose long axis ends vertical. For `lying` it ends level.
@@ -58,6 +60,7 @@ class Claims:
     held: Sequence[str] = ()
     work: Sequence[tuple[str, dict[str, Any]]] = ()
     passed: Sequence[str] = ()
+    together: Sequence[str] = ()
     upright: Sequence[tuple[str, float]] = ()
     visits: Sequence[tuple[str, Spot, float]] = ()
     standing: Sequence[str] = ()
@@ -105,6 +108,7 @@ class Claims:
             held=[name for name, _ in ending_with("pick")],
             work=[(call["kind"], call) for call in work],
             passed=[call["object"] for call in of_kind("hand_over")],
+            together=[call["object"] for call in of_kind("pick") if "both_hands" in call.get("resources", {}).values()],
             upright=[(call["object"], call.get("maximum_tilt_degrees", 45)) for call in of_kind("object_upright")],
             visits=[
                 (call["object"], call["spot"], call.get("position_tolerance", 0.03))
@@ -163,6 +167,8 @@ class Claims:
         if record.arms_touched:
             yield "two arms touched"
         yield from (f"{name} was not in two hands" for name in self.passed if len(hands[name] - {0}) < 2)
+        for name in dict.fromkeys([*self.together, *self.placed, *self.held]):
+            yield from faults_of_carry(record, name, required=name in self.together)
         yield from (f"{name} was touched" for name in self.untouched if hands[name])
         if (speed := record.peak_speed()) > self.max_speed:
             yield f"the tool reached {speed:.4f} m/s"

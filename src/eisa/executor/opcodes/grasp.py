@@ -124,7 +124,7 @@ def _straight_in(
     if target is None or target.entity != entity or abs(group.state.gaps_m[group.resource] - target.gap_m) >= 0.002:
         return None
     grasp = target.grasp
-    if grasp.synergy != group.synergy or not serves(group, grasp, intent):
+    if grasp.shared or grasp.synergy != group.synergy or not serves(group, grasp, intent):
         return None
     pads = (grasp.contact + grasp.tool.rotation[:, 1] * side * grasp.width_m / 2 for side in (-1, 1))
     pose = group.state.poses[entity]

@@ -1,6 +1,5 @@
 """CONFIGURE with both arms at once, as it must be while they hold one load, or both stay as the torso moves."""
 
-from collections.abc import Collection
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import check_unbound
@@ -15,20 +14,20 @@ from eisa.planning.pair.group import PairState
 from eisa.planning.stage import Solution, Solutions, Stage
 from eisa.planning.stages.bend_torso import BendTorso
 from eisa.planning.stages.pair_posture import MoveBothToNamedPose
-from eisa.planning.state import AttachedObject, shared_entity
+from eisa.planning.state import SceneState, shared_entity
 from eisa.robots.torso import TORSO
 
 
 class PairConfigure(PairMotion):
     """Moves both arms into a named configuration, or with a load between them as near to it as that allows."""
 
-    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
+    def is_called_for(self, state: SceneState) -> bool:
         configure: Configure = self.motion.parameters
         if configure.resource or configure.body_region not in (None, TORSO):
             return False
         kept = {each.id for each in kept_subjects(self.instruction) if isinstance(each, ResourceSelector)}
         has_torso = TORSO in self.motion.profile.operations["CONFIGURE"].choices["body_region"]
-        return shared_entity(loads) is not None or (has_torso and len(kept) > 1)
+        return bool(shared_entity(state.loads.values())) or (has_torso and len(kept) > 1)
 
     def solutions(self, group: GroupState) -> Solutions:
         assert isinstance(group, PairState)

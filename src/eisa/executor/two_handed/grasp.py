@@ -1,6 +1,6 @@
 """GRASP with both hands, which is the intent `support`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,7 +24,7 @@ from eisa.planning.pair.group import PairState
 from eisa.planning.pair.strength import strongest_press_n
 from eisa.planning.stage import Solution, Solutions
 from eisa.planning.stages.pair_pick import ChoosePairGrasp, CloseBothHands, PairPick, straight_in
-from eisa.planning.state import AttachedObject
+from eisa.planning.state import SceneState
 from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
 from eisa.retarget.grip_force import GRAVITY
 from eisa.retarget.squeeze import CARRY_ACCELERATION, check_payloads, squeeze_ceiling_n, squeeze_force_n
@@ -38,8 +38,15 @@ class PairGrasp(PairMotion):
 
     recoverable = (Code.EMPTY_GRASP, Code.TARGET_MOVED)
 
-    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
+    @property
+    def is_asked_for(self) -> bool:
         return bool(self.motion.parameters.grasp_intent == SUPPORT)
+
+    def is_called_for(self, state: SceneState) -> bool:
+        """Also if a REACH has lined both hands up for it, and it leaves the choice of its hand open."""
+        grasp: Grasp = self.motion.parameters
+        is_open = self.may_stand_in and not (grasp.resource.id or grasp.resource.variable)
+        return self.is_asked_for or (is_open and _has_hold_in_view(state, grasp.object.id))
 
     @property
     def may_stand_in(self) -> bool:
@@ -156,10 +163,13 @@ def _strongest_n(hand: GroupState, mass_kg: float) -> float:
     )
 
 
+def _has_hold_in_view(state: SceneState, entity: str) -> bool:
+    return sum(target.entity == entity and bool(target.grasp.shared) for target in state.grasp_targets.values()) == 2
+
+
 def _is_lined_up(pair: PairState, entity: str) -> bool:
     """Whether a REACH has chosen a two-handed hold of the entity, and the straight way in is still clear."""
-    targets = [pair.state.grasp_targets.get(name) for name in pair.names]
-    if all(target and target.entity == entity and target.grasp.shared for target in targets):
+    if _has_hold_in_view(pair.state, entity):
         with suppress(Failure):
             straight_in(pair)
             return True

@@ -1,6 +1,5 @@
 """The closed loop that the two-handed forms of all opcodes share."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -20,7 +19,7 @@ from eisa.isa.references import BOTH_HANDS
 from eisa.planning.constraints import PathConstraints
 from eisa.planning.group import GroupState
 from eisa.planning.pair.group import PairState, bound_to
-from eisa.planning.state import AttachedObject
+from eisa.planning.state import SceneState, shared_entity
 from eisa.retarget import CanonicalAction
 
 
@@ -33,9 +32,9 @@ class PairMotion(TwoHandedStage):
         self.motion = motion
         self.instruction = motion.instruction
 
-    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
-        """By default, if it is about an object that both hands hold."""
-        return sum(load.entity == self.motion.agent and bool(load.grasp.shared) for load in loads) == 2
+    def is_called_for(self, state: SceneState) -> bool:
+        """Also if it is about an object that both hands hold."""
+        return self.is_asked_for or shared_entity(state.loads.values()) == self.motion.agent
 
     def actions(self, group: GroupState, plan: MotionPlan) -> tuple[CanonicalAction, ...]:
         assert isinstance(group, PairState)

@@ -1,6 +1,5 @@
 """REACH with both hands: up to an object that they are to take together, or away from one."""
 
-from collections.abc import Collection
 
 from eisa.executor.opcodes.base import check_unbound
 from eisa.executor.two_handed.grasp import allows_both_hands, grasp_ahead, pair_pick_stage
@@ -12,13 +11,13 @@ from eisa.planning.group import STANDOFFS_M, GroupState
 from eisa.planning.pair.group import PairState
 from eisa.planning.stage import Solution, Solutions, Stage
 from eisa.planning.stages.pair_release import RetreatBothHands
-from eisa.planning.state import AttachedObject
 
 
 class PairReach(PairMotion):
     """Lines both hands up with one hold, or backs both away."""
 
-    def is_called_for(self, loads: Collection[AttachedObject]) -> bool:
+    @property
+    def is_asked_for(self) -> bool:
         return (grasp := self._grasp) is not None and grasp.grasp_intent == SUPPORT
 
     @property
