@@ -106,7 +106,8 @@ class _Hand:
             (np.array([way, cross(lever, way)]) @ world.mount.rotation).ravel() @ jacobian for way in (self._inward, UP)
         )
         give = FEELING_M_PER_N if setpoint_n and abs(self.push_n) < TOUCH_N else HAND_M_PER_N
-        step_m = self._step_m(self._gain * RATE_PER_S * (give + float(levers_m @ (levers_m / limb.stiffness))) * error_n)
+        give += float(levers_m @ (levers_m / limb.stiffness))
+        step_m = self._step_m(self._gain * RATE_PER_S * give * error_n)
         effort = np.clip(levers_m * setpoint_n + lifts_m * self.weight_n, -limb.max_efforts, limb.max_efforts)
         return Correction(arm.nudge(joints, self._inward * step_m) if step_m else np.zeros_like(joints), effort)
 
