@@ -1,6 +1,5 @@
 """CONFIGURE with both arms at once, as it must be while they hold one load, or both stay as the torso moves."""
 
-
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import check_unbound
 from eisa.executor.torso_sharing import kept_subjects, kept_tools
