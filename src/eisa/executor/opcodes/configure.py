@@ -47,7 +47,8 @@ class ConfigureOperation(Motion[Configure]):
     def agent(self) -> ResourceSelector:
         if self.parameters.resource:
             return self.parameters.resource
-        return ResourceSelector(role=END_EFFECTOR, id=BOTH_HANDS if self.takes_both_hands(()) else self._arm_region)
+        both = self.two_handed and self.two_handed.is_asked_for
+        return ResourceSelector(role=END_EFFECTOR, id=BOTH_HANDS if both else self._arm_region)
 
     @property
     def targets(self) -> list[str]:
