@@ -304,7 +304,9 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False, rig: Rig | No
         qpos[model.joint(name).qposadr[0]] = position
     for limb in limbs.values():
         names = robot.body.control_parts[limb.manipulator.arm_part]
-        limb.place(qpos, np.array(list(map(scene.robot_posture.get, names, limb.manipulator.arm.home))))
+        limb.place(
+            qpos, np.array(list(map(scene.robot_posture.get, names, robot.body.start_of(limb.manipulator.arm_part))))
+        )
         qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m)
     if not robot.body.base and 0.001 < (sunk_m := _sunk_m(model, qpos, limbs, mount)) < MOST_SUNK_M:
         return assemble(replace(scene, mount=mount.shifted(UP * sunk_m)), robot, visuals=visuals, rig=rig)

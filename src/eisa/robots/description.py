@@ -218,6 +218,7 @@ class RobotDescription(Model):
     base: MobileBase | None = None
     torso: TorsoDescription | None = Field(default=None, exclude_if=lambda given: given is None)
     configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by part
+    start: Id | None = Field(default=None, exclude_if=lambda given: given is None)  # the arms' first configuration
     control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]] = Field(default_factory=dict)
     arms: dict[Id, Arm] = Field(default_factory=dict)
     grippers: dict[Id, GripperOrHand] = Field(default_factory=dict)
@@ -269,6 +270,8 @@ class RobotDescription(Model):
                     raise ValueError(f"{part!r} has {joints} joints, so {key} needs {joints} values, not {len(values)}")
         arms = {part: len(arm.home) for part, arm in self.arms.items()}
         torso = {TORSO: len(self.torso.joints)} if self.torso else {}
+        if self.start and self.start not in self.configurations:
+            raise ValueError(f"start names no configuration; {suggest(self.start, self.configurations)}")
         for name, posture in self.configurations.items():
             if {part: len(values) for part, values in posture.items()} not in (arms, arms | torso, torso or arms):
                 parts = ", ".join(self.arms) + ", of torso, or of both" * bool(torso)
@@ -297,6 +300,10 @@ class RobotDescription(Model):
         if self.torso is None:
             return named
         return {name: {TORSO: self.torso.upright, **parts} for name, parts in {"upright": {}, **named}.items()}
+
+    def start_of(self, arm_part: str) -> tuple[float, ...]:
+        """An arm's joint positions as a run begins: those of the configuration `start`, or else its home."""
+        return self.configurations.get(self.start or "", {}).get(arm_part, self.arms[arm_part].home)
 
     @property
     def installer(self) -> str | None:

@@ -52,6 +52,7 @@ simulation:
     stowed:
       left_arm: [1.3, 0.3, 0, -0.75, 0, 0, 0]
       right_arm: [1.3, -0.3, 0, -0.75, 0, 0, 0]
+  start: stowed  # so that the idle arm is out of the way
   control_parts:
     left_arm: [left_shoulder_pitch_joint, left_shoulder_roll_joint, left_shoulder_yaw_joint, left_elbow_joint, left_wrist_roll_joint, left_wrist_pitch_joint, left_wrist_yaw_joint]
     left_eef: [left_hand_index_0_joint, left_hand_index_1_joint, left_hand_middle_0_joint, left_hand_middle_1_joint, left_hand_thumb_0_joint, left_hand_thumb_1_joint, left_hand_thumb_2_joint]
