@@ -39,9 +39,9 @@ class Supervisor:
         if assembly.torso:
             self._torso = TorsoGuard(assembly.model, assembly.torso, self._seen.joints[TORSO], self.info.period_s)
             self._arms[TORSO] = self._torso
-        hands = [each for each in assembly.robot.manipulators.values() if each.grasps]
-        self._grippers = {each.gripper_part: end_effector(each) for each in hands}
-        self._synergies = {each.gripper_part: tuple(each.hand.synergies if each.hand else ()) for each in hands}
+        grasping = [each for each in assembly.robot.manipulators.values() if each.grasps]
+        self._grippers = {each.gripper_part: end_effector(each) for each in grasping}
+        self._synergies = {each.gripper_part: tuple(each.hand.synergies if each.hand else ()) for each in grasping}
         targets = assembly.robot.skills.targets
         self._controllers = {each.target_id for each in targets if each.transport_id != JOINT_TRANSPORT}
         self._chassis = assembly.robot.body.base

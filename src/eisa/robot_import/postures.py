@@ -6,7 +6,7 @@ from itertools import product
 
 import mujoco
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import OptimizeResult, least_squares
 
 from eisa.geometry.transform import Array, norm
 from eisa.model.hand_shape import nearest, outermost
@@ -159,7 +159,6 @@ class PostureSolver:
         return any(any(first) and any(second) and first != second for first, second in owners)
 
 
-def _cost(solution: object) -> float:
+def _cost(solution: OptimizeResult) -> float:
     """Without what it costs to leave the seed."""
-    fun, x = solution.fun, solution.x  # type: ignore[attr-defined]
-    return float(np.square(fun[: -len(x)]).sum())
+    return float(np.square(solution.fun[: -len(solution.x)]).sum())

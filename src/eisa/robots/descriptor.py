@@ -85,7 +85,7 @@ def as_jaws(hand: Hand, name: str) -> Gripper:
     """The pair of jaws that a synergy amounts to. Each is named by the first pad of its group."""
     synergy = hand.synergies[name]
     shared = {key: value for key, value in (*hand, *synergy) if key in Gripper.model_fields}
-    return Gripper.model_construct(**shared | {"pads": tuple(group[0] for group in synergy.pads)})
+    return Gripper.model_validate(shared | {"pads": tuple(group[0] for group in synergy.pads)})
 
 
 class Descriptor(Model):
