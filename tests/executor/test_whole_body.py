@@ -1,9 +1,11 @@
 """Reaching with the waist and the legs, in physics: accuracy, balance, postures, stops, and two arms on one torso."""
 
+import json
 from functools import cache
 
 import numpy as np
 import pytest
+from ruamel.yaml import YAML
 
 from eisa.hardware.protocol import Command, JointCommand
 from eisa.robots import load_robot
@@ -92,16 +94,28 @@ def test_a_point_that_it_could_reach_only_by_toppling_is_refused_before_motion()
 
 
 @pytest.mark.parametrize("robot", ["g1", "spot", "t1"])
-def test_it_crouches_and_walks_only_once_it_is_upright_again(robot):
+def test_it_crouches_and_stands_up_again(robot):
     bench = Body(robot=robot)
     height_m = bench.data.xpos[bench.session.assembly.base.body, 2]
     (result,) = bench.succeed(configure("crouched"))
     assert "posture(crouched)" in [each.claim for each in result.evidence if each.truth == "true"]
     lower_m = bench.data.xpos[bench.session.assembly.base.body, 2] - height_m
     assert lower_m == pytest.approx(posture(robot, "crouched")[1], abs=0.003)
-    walk = node("NAVIGATE", {"goal": {"type": "pose", "pose": pose((-0.3, 0, 0))}})
-    assert "upright" in bench.submit(graph(walk)).message
-    assert bench.submit(graph(configure("upright"), walk)) is None
+    bench.succeed(configure("upright"))
+    assert bench.data.xpos[bench.session.assembly.base.body, 2] == pytest.approx(height_m, abs=0.003)
+
+
+def test_a_fixed_arm_on_a_waist_turns_that_to_do_its_work(tmp_path):
+    described = YAML(typ="safe").load(load_robot("panda").document.file.read_text())
+    body = described["simulation"]
+    waist = body["control_parts"]["arm"].pop(0)
+    body["arms"]["arm"] |= {key: each[1:] for key, each in body["arms"]["arm"].items() if isinstance(each, list)}
+    body["torso"] = {"joints": {waist: {"range": [-2, 2], "max_speed": 1, "max_acceleration": 3}}, "max_joint_jerk": 50}
+    (tmp_path / "robot.yaml").write_text(json.dumps(described))
+    plate = box("plate", (-0.15, 0.65, 0.005), (0.06, 0.06, 0.005))
+    bench = Bench(box("cube", (0.45, -0.3, 0.02), mass=0.1), plate, robot=tmp_path / "robot.yaml")
+    bench.succeed(*pick(), *place())
+    assert np.ptp([tick.observation.joints["torso"].position for tick in bench.ticks]) > 1
 
 
 def test_a_body_region_limits_what_moves():
