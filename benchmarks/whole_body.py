@@ -33,8 +33,9 @@ def scene(kind, seed):
     x, y = random.uniform(1.1, 1.4), random.uniform(-0.6, -0.2)
     half_m = random.uniform(0.015, 0.022)
     cube = f'<geom type="box" size="{half_m} {half_m} {half_m}" mass="{random.uniform(0.03, 0.2)}"/>'
+    pose = f'pos="{x} {y} {low_m + half_m}" euler="0 0 {random.uniform(0, 90)}"'
     bodies = [
-        f'<body name="cube" pos="{x} {y} {low_m + half_m}" euler="0 0 {random.uniform(0, 90)}"><freejoint/>{cube}</body>',
+        f'<body name="cube" {pose}><freejoint/>{cube}</body>',
         block("table", 1.6, 1.0, 0.15, high_m),
         block("shelf", x, y, 0.12, low_m) if low_m else "",
     ]
