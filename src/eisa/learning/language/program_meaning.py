@@ -107,8 +107,8 @@ class _ProgramReader:
         """Raises `Unsayable` for a validator that asks for more than the calls' goals, made precise."""
         pairs = [goal[1:3] for goal in self.goals]
         match validator:
-            case ObjectUprightCfg(object=name) if "standing" in postures_of(self._scene[self._id(name)]):
-                self.constraints.append(Constraint("standing", self._id(name)))
+            case ObjectUprightCfg(object=name) if postures := postures_of(self._scene[self._id(name)]):
+                self.constraints.append(Constraint("standing" if "standing" in postures else "lying", self._id(name)))
             case ObjectRelativePositionCfg(object=name, reference=other, position_offset=(0, 0, _)):
                 if (self._id(name), self._id(other)) not in pairs:
                     raise Unsayable
