@@ -16,11 +16,14 @@ from eisa.isa.predicates import Grasped
 from eisa.isa.references import BOTH_HANDS, END_EFFECTOR, EntityRef, ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.model.torso import UPRIGHT
+from eisa.planning.checks.carry_point import ReachesCarryPoint
 from eisa.planning.group import GroupState
 from eisa.planning.stage import Solution, Solutions, Stage
 from eisa.planning.stages.bend_torso import BendTorso
 from eisa.planning.stages.move_to import MoveToNamedPose, tool_at
+from eisa.planning.stages.pick import GraspTest
 from eisa.robots import Robot
+from eisa.robots.description import STOWED
 from eisa.robots.torso import TORSO
 
 THERE_RAD = 0.05
@@ -53,6 +56,9 @@ class ConfigureOperation(Motion[Configure]):
     @property
     def targets(self) -> list[str]:
         return []
+
+    def grasp_test(self, entity: str) -> GraspTest | None:
+        return ReachesCarryPoint() if self.parameters.configuration == STOWED else None
 
     def turns(self) -> Sequence[str | None]:
         if self.parameters.resource or self._arm_region:

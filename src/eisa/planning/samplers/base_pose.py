@@ -24,7 +24,7 @@ INSET_M = 0.15  # from the edge of something wide, where the work on it may be
 APART_M = 0.1
 APART_RAD = 0.3
 MAX_NEAR = 36
-LINING_UP_M = 0.08
+LINING_UP_M = 0.11
 MAX_WORK_POINTS = 5
 
 
@@ -100,25 +100,25 @@ def sample_base_poses(
         way_m = norm((pose - footprint.start)[:2]) + 0.1 * abs(turn_rad(footprint.start[2], heading))
         options.append((0.25 * way_m + share + 0.4 * bool(step % (HEADINGS // 4)) + 0.5 * bool(index), pose))
     given: list[Array] = []
-    for pose in _roomy_first(footprint, [pose for _, pose in sorted(options, key=lambda each: round(each[0], 6))]):
+    options.sort(key=lambda option: round(option[0], 6))
+    for pose in _roomy_first(footprint, entity, (pose for _, pose in options)):
         if not alike(pose, given) and not footprint.collision(pose):
             given.append(pose)
             yield pose
 
 
-def _roomy_first(footprint: FootprintChecker, poses: Iterable[Array]) -> Iterator[Array]:
-    """The poses, with those last that leave a load which dangles no room to be lined up with its target."""
-    state = footprint.group.state
-    hands = (replace(footprint.group, resource=resource) for resource in state.loads)
-    hand = next((each for each in hands if each.load and each.scene.dangles(each.load.entity)), None)
-    if hand is None:
+def _roomy_first(footprint: FootprintChecker, entity: str | None, poses: Iterable[Array]) -> Iterator[Array]:
+    """The poses, with those last that leave a load which dangles no room to be lined up with the entity."""
+    group = footprint.group
+    scene = group.scene
+    dangling = scene.subtrees(load.entity for load in group.state.loads.values() if scene.dangles(load.entity))
+    if not dangling or entity is None or entity in dangling:
         yield from poses
         return
-    checker = hand.checker(hand.transit_m + LINING_UP_M, "load")
-    tool = hand.base.inverse() @ hand.tool
     cramped = []
     for pose in poses:
-        if checker.collision_at(footprint.placed(pose) @ tool):
+        there = group.with_base_at(footprint.placed(pose)).state
+        if scene.distance_m(there, dangling, scene.subtree(entity), 2 * LINING_UP_M) < LINING_UP_M:
             cramped.append(pose)
         else:
             yield pose

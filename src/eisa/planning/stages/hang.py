@@ -12,7 +12,7 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.isa.errors import Code, Failure
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import reach_from_somewhere
-from eisa.planning.stage import Rejection, Solutions, prefixed
+from eisa.planning.stage import Fallback, Rejection, Solutions, prefixed
 from eisa.planning.stages.carry import CarryStage
 from eisa.planning.stages.lower import HandRoom, touch_down
 from eisa.planning.stages.pick import GraspTest
@@ -24,6 +24,7 @@ THICKEST_M = 0.04
 ABOVE_M = 0.02  # the peg, as the crook is passed over it
 OFF_PLUMB_M = np.linspace(-0.04, 0.04, 21)
 OFF_PLUMB_RAD = math.radians(25)  # from a crook further aside it would swing
+EASY_TURN_RAD = math.radians(40)
 THREADING_M = (0.14, 0.1, 0.06)
 ALONG_A_PEG = (0, 0.15, -0.15, 0.3, -0.3)  # of its length, from its middle
 
@@ -109,6 +110,8 @@ class Hang(CarryStage):
         checker = group.checker()
         arm_checker = group.checker().allow(group.carried | group.limb.hand, group.scene.entities, -math.inf)
         for (pose, axis, drop_m), side in product(hangings, (1, -1)):
+            if group.scene.whole_body and pose.angle_to(held) > EASY_TURN_RAD:
+                yield Fallback()  # to turn the whole robot is easier than to turn the load with a short arm
             try:
                 path = group.approach(pose @ load.grip.inverse(), axis * side, THREADING_M, checker)
                 solution = touch_down(group, [path], drop_m, self.request, self.relation)
