@@ -203,8 +203,8 @@ def test_it_stops_short_of_a_step_that_is_too_high(tmp_path, geoms):
 
 def test_the_trunk_stands_rigidly_under_a_pull_and_follows_a_posture(g1):
     walk = Walk(g1)
-    for share in np.minimum(np.linspace(0, 2, 30), 1):
-        walk.pull = -10 * share, 5 * share, 0
+    for share in np.minimum(np.linspace(0, 2, 40), 1):
+        walk.pull = 10 * share, 5 * share, 0
         walk.hold(Twist(), PERIOD_S)
         assert walk.trunk_error_m(Posture()) < 0.001
     walk.pull = 0, 0, 0
@@ -216,10 +216,19 @@ def test_the_trunk_stands_rigidly_under_a_pull_and_follows_a_posture(g1):
 def test_it_leans_back_from_a_pull_that_would_tip_it(g1):
     walk = Walk(g1)
     for share in np.minimum(np.linspace(0, 2, 150), 1):
-        walk.pull = 14 * share, 0, 0
+        walk.pull = 19 * share, 0, 0
         walk.hold(Twist(), PERIOD_S)
     assert not any(each.stance.stepping for each in walk.seen)
     assert walk.seen[-1].stance.trunk.position[0] < g1.base.trunk.position[0] - 0.015
+
+
+def test_a_pull_to_one_side_does_not_spin_the_feet_of_one_that_leans(g1):
+    walk = Walk(g1)
+    for share in np.minimum(np.linspace(0, 2, 100), 1):
+        walk.pull = np.array([[0, 0, 0], [34 * share, 0, 0]])
+        walk.hold(Twist(), PERIOD_S)
+    assert not any(each.stance.stepping for each in walk.seen)
+    assert walk.feet[:, :2] == pytest.approx(np.array([[0, 0.1], [0, -0.1]]), abs=0.002)
 
 
 def test_it_rises_from_a_deep_posture_to_walk_and_returns_to_it(g1):

@@ -94,11 +94,18 @@ class InverseDynamics:
         return self._to_wrench
 
     def _shared(self, wrench: Array, pressures: list[Pressure]) -> Array:
-        """Each foot's part of the ground's wrench, about the middle of its sole."""
+        """Each foot's part of the ground's wrench, about the middle of its sole.
+
+        As far as both bear weight, the yaw moment is a couple of forces, since a foot on its toe or heel would spin.
+        """
         fx, fy, fz, _, _, yaw_nm = wrench.tolist()
+        first, second = pressures
+        coupled = 4 * first.share * second.share
+        couple = 1j * coupled * yaw_nm / (first.center - second.center).conjugate() if coupled else 0j
         parts: list[float] = []
-        for (share, center, _), position in zip(pressures, self._body.sole_positions, strict=True):
-            x = center.real - position.item(0)
-            y = center.imag - position.item(1)
-            parts += [share * each for each in (fx, fy, fz, y * fz, -x * fz, x * fy - y * fx + yaw_nm)]
+        for (share, center, _), position, sign in zip(pressures, self._body.sole_positions, (1, -1), strict=True):
+            lever = center - complex(position.item(0), position.item(1))
+            force = share * complex(fx, fy) + sign * couple
+            twist_nm = (lever.conjugate() * force).imag + share * (1 - coupled) * yaw_nm
+            parts += force.real, force.imag, share * fz, lever.imag * share * fz, -lever.real * share * fz, twist_nm
         return np.array(parts)
