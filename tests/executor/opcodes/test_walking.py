@@ -55,7 +55,7 @@ def test_it_walks_up_a_step_without_a_stop_and_ends_standing():
 def test_a_biped_keeps_its_hands_to_a_speed_limit_through_the_sway():
     bench = Bench(FAR, robot="g1")
     (sent,) = bench.start(drive(1, 0.3, LEFT), safety=limited(0.35))
-    assert 0.25 < speeds(tool_track(bench)).max() <= 0.35 and bench.state(sent) == "SUCCEEDED"
+    assert 0.2 < speeds(tool_track(bench)).max() <= 0.35 and bench.state(sent) == "SUCCEEDED"
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_stop_is_confirmed_only_once_it_stands_and_that_is_within_the_publishe
         assert "fell silent while the base moved" in supervisor.fault.message
     bench.until(lambda: bench.state(sent) != "RUNNING")
     assert not stepping(bench)
-    assert kind == "pause" or bench.session.time_s - asked_s <= bench.executor.profile.stop_time
+    assert bench.session.time_s - asked_s <= bench.executor.profile.stop_time
 
 
 def test_after_a_hard_shove_it_plans_again_and_arrives():

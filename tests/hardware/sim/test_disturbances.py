@@ -117,7 +117,7 @@ def test_an_undisturbed_record_has_controls_alone(tmp_path):
 def test_the_seed_decides_and_the_log_is_plain_data():
     logs = [json.dumps(disturbed("shove", seed=seed).session.disturbances) for seed in (0, 0, 1)]
     assert logs[0] == logs[1] != logs[2]
-    assert {kind for seed in range(20) for kind in chosen(["any"], seed)} == set(KINDS) - {"any", "topple"}
+    assert {kind for seed in range(20) for kind in chosen(["any"], seed)} == set(KINDS) - {"any", "topple", "jostle"}
 
 
 def test_an_unknown_kind_or_a_taken_name_is_bad_input():

@@ -25,7 +25,8 @@ class Rectangle(NamedTuple):
 
     def corners(self, room_m: float = 0.0) -> Array:
         """Its corners in the world, or those of one that is larger by this much on each side."""
-        (x0, y0), (x1, y1) = self.low - room_m, self.high + room_m
+        x0, y0 = self.low - room_m
+        x1, y1 = self.high + room_m
         return np.asarray(np.array([[x0, y0], [x0, y1], [x1, y0], [x1, y1]]) @ self.axes.T)
 
     def nearest(self, points: Array) -> Array:

@@ -22,6 +22,7 @@ APART_S = 0.25  # between those of a walk
 FINE_M = 0.02
 CLOCK_M_S = 0.01  # the scale of a walk's clock, so small that the joints' limit of jerk never binds it
 RAMP_S = 0.2  # the least in which a walk gets up to speed
+BRAKING = 1.6  # lets a controlled stop take all that the walk leaves of the base's acceleration, as it must close too
 UNBOUNDED = 1e6
 
 
@@ -62,6 +63,7 @@ class BaseTiming:
         walking = self.chassis.walking
         sway = walking.step_sway if self.ground and self.ground.crosses(way) else walking.sway
         whole = self._slowest(path, joints, limits, spare_bounds(bounds, self.limits, sway))
+        whole.limits[1:, :3] *= BRAKING
         tables = (whole.positions, whole.velocities, whole.speeds, whole.accelerations, whole.limits)
         return Trajectory(self.period_s, *(np.delete(table, 3, axis=1) for table in tables))
 
