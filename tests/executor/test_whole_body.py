@@ -74,7 +74,7 @@ def test_the_tool_keeps_to_its_path_from_the_floor_to_overhead_with_the_feet_fla
     for goal in [(0.3, -0.25, 0.1), (0.7, -0.1, 0.8), (0.3, -0.2, 1.45)]:
         bench.succeed(go(goal))
         assert np.linalg.norm(site(bench, "right") - goal) < 0.002
-    assert np.linalg.norm(bench.commanded("right") - bench.tools["right"], axis=1).max() < 0.003
+    assert np.linalg.norm(bench.commanded("right") - bench.tools["right"], axis=1).max() < 0.002
     assert np.abs(np.array(bench.centers)[:, 0]).max() < 0.085 - 0.035  # half a sole, less most of the margin
     assert not any(tick.observation.stance.stepping for tick in bench.ticks)
     assert min(tick.observation.stance.trunk.position[2] for tick in bench.ticks) < 0.55
