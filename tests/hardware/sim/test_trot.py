@@ -81,7 +81,7 @@ def test_it_makes_a_correction_of_a_few_millimeters(tmp_path):
 
 
 @pytest.mark.parametrize("phase_s", [0, 0.08, 0.16, 0.24])
-def test_it_stands_when_the_commands_end_in_mid_stride_with_its_full_payload(tmp_path, phase_s):
+def test_it_stands_when_the_commands_end_in_mid_stride_with_a_heavy_load(tmp_path, phase_s):
     walk = Walk(tmp_path, load_kg=5)
     walk.ramp(Twist(), twist := Twist(0.45, 0.2, 0.3))
     walk.hold(twist, phase_s)

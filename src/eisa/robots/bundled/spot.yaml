@@ -76,7 +76,7 @@ simulation:
       max_joint_effort: [89.8, 89.8, 89.8, 23.2, 23.2, 23.2]
       max_joint_acceleration: 6
       max_joint_jerk: 300
-      payload_kg: 5
+      payload_kg: 1.5  # under which the model's servos sag by 15 mm. The maker's is 5 kg.
       compliance: active
   grippers:
     eef:
