@@ -315,7 +315,8 @@ class WorldModel:
         if grasp and (shared := grasp.load.grasp.shared):
             other = self.hand_wrench(shared.partner)
             lever = self.tool(shared.partner).position - self.tool(resource).position
-            force, torque = force + other.force_n, torque + other.torque_nm + cross(lever, other.force_n)
+            force = force + other.force_n
+            torque = torque + other.torque_nm + cross(lever, other.force_n)
         for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
             weight = self.assembly.model.opt.gravity * self.scene.mass_kg([name])
             lever = self.tool(resource).rotation @ self.scene.center(name, {name: grip})

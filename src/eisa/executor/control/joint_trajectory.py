@@ -129,7 +129,8 @@ class JointTrajectoryController(TrajectoryController, Controller):
             self.effort = self._faded(self.effort)
         self._effort_is_fresh = False
         self.advance()
-        bearing, self._bearing = self._bearing, None
+        bearing = self._bearing
+        self._bearing = None
         if bearing is not None:
             return JointCommand(self.position, self.velocity, bearing, holds=True)
         return JointCommand(self.position, self.velocity, self.effort)

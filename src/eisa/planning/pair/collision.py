@@ -88,7 +88,8 @@ class PairChecker(_Side):
             self._follower = _Side(scene, state, hands, 1, arms, clearance_m, parts, constraints).ignore_stance()
 
     def allow(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
-        these, those = frozenset(these), frozenset(those)
+        these = frozenset(these)
+        those = frozenset(those)
         if self._follower:
             self._follower.allow(these, those, distance_m)
         return super().allow(these, those, distance_m)
