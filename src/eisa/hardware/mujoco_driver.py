@@ -132,7 +132,7 @@ class MujocoDriver(Driver):
             source="simulator state",
             scene_joints={name: self._qpos.item(index) for name, index in self._scene_joints.items()},
             contacts=self._touch.read(),
-            fault=UNSTABLE if self._blow_ups.number else self._fall and self._fall.fault,
+            fault=UNSTABLE if self._blow_ups.number else self._fall.fault if self._fall else None,
             wrenches={part: wrist.read() for part, wrist in self._wrists.items()},
             base=base,
             stance=stance,
