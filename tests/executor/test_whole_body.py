@@ -135,7 +135,8 @@ def test_it_crouches_under_hands_that_are_to_stay(hands):
     bench = Body()
     bench.succeed(go((0.3, 0.25, 0.7), LEFT), go((0.3, -0.25, 0.7)))
     bench.tools = {side: [] for side in bench.tools}
-    bench.succeed(configure("crouched", maintain=[staying(bench, hand) for hand in hands]))
+    (result,) = bench.succeed(configure("crouched", maintain=[staying(bench, hand) for hand in hands]))
+    assert "posture(crouched)" in [each.claim for each in result.evidence if each.truth == "true"]
     assert torso(bench) == pytest.approx(posture("g1", "crouched"), abs=0.003)
     for side, track in bench.tools.items():
         assert (np.ptp(track, axis=0).max() < 0.003) == (side in [hand["id"] for hand in hands])

@@ -111,8 +111,7 @@ class ConfigureOperation(Motion[Configure]):
             while resource and resource != context.resource and not context.borrow([resource]):
                 yield
             yield from super().run(context)
-        if self._binds_torso(context.world.assembly.robot) and not self.instruction.projected:
-            yield from self._verify_torso(context)
+        yield from self.verify_torso(context)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         grasp = context.world.grasps.get(context.resource)
@@ -121,8 +120,11 @@ class ConfigureOperation(Motion[Configure]):
         if grasp and not self.instruction.projected:
             yield from context.require(Grasped(object=EntityRef(id=grasp.load.entity)), 0.1, Code.SLIP)
 
-    def _verify_torso(self, context: ExecutionContext) -> Behavior[None]:
+    def verify_torso(self, context: ExecutionContext) -> Behavior[None]:
+        """Requires the torso's measured joints to be the configuration's, if it has to end there."""
         world = context.world
+        if self.instruction.projected or not self._binds_torso(world.assembly.robot):
+            return
         name = self.parameters.configuration
         torso = world.assembly.torso
         assert torso

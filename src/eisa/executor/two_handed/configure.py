@@ -2,6 +2,7 @@
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import check_unbound
+from eisa.executor.opcodes.configure import ConfigureOperation
 from eisa.executor.torso_sharing import kept_subjects, kept_tools
 from eisa.executor.two_handed.motion import PairMotion
 from eisa.isa.errors import Code, Failure
@@ -48,3 +49,5 @@ class PairConfigure(PairMotion):
         context.world.grasp_targets.clear()
         if entity and not self.instruction.projected:
             yield from context.require(Grasped(object=EntityRef(id=entity)), 0.1, Code.SLIP)
+        assert isinstance(self.motion, ConfigureOperation)
+        yield from self.motion.verify_torso(context)
