@@ -10,7 +10,7 @@ from eisa.bench.oracle.two_hands import faults_of_carry
 from eisa.isa.errors import Code
 from eisa.isa.events import EventKind, State
 from eisa.planning.scene import PlanningScene
-from tests.executor.rig import DOWN, Bench, box, carry, graph, node, pick, place, pose, q, scene_file, wait
+from tests.executor.rig import DOWN, Bench, box, carry, check, graph, node, pick, place, pose, q, scene_file, wait
 
 pytestmark = pytest.mark.slow
 
@@ -133,6 +133,27 @@ def test_no_arm_moves_or_lets_go_alone_and_both_go_to_a_configuration():
     results = bench.run(node("CONFIGURE", {"configuration": "ready"}), wait(0.5))
     assert (results[0].state, results[0].resources) == (State.SUCCEEDED, ("both_hands",))
     assert is_held(bench) and bench.data.body("carton").xpos[0] > -0.1
+
+
+def test_what_is_said_of_both_hands_must_be_true_of_each():
+    tools = Bench(STAND, robot="aloha").executor.snapshot().tool_poses
+    x, y, z = tools["left"].position_m
+    bench = Bench(STAND, box("post", (x + 0.12, y, z), (0.01,) * 3), robot="aloha")
+    near = {"type": "relation", "relation": "near", "object": "post", "distance": q(0.11, "m")}
+    assert bench.holds({**near, "subject": {**BOTH, "id": "left"}})
+    assert not bench.holds({**near, "subject": BOTH})
+    bench = lifted()
+    assert bench.holds({"type": "contact", "subject": BOTH, "object": "carton", "state": "stable"})
+    wrapped = {"type": "grasped", "resource": BOTH, "object": "carton", "intent": "power"}
+    assert bench.run(check(wrapped, 0, "carton"))[0].evidence[-1].truth == "false"
+
+
+def test_a_halt_of_a_grasp_unloads_both_hands():
+    bench = Bench(STAND, carton(), robot="aloha")
+    _, grasping = bench.start(*pick("carton")[:2])
+    bench.until(lambda: bench.ticks and abs(squeezes_n(bench.ticks[-1:])[0]) > 3)
+    (result,) = bench.succeed(node("HALT", {"scope": "instruction", "target": str(grasping), "posture": "unload"}))
+    assert [each.claim for each in result.evidence].count("unloaded") == 2
 
 
 def test_a_load_that_slides_out_fails_the_carry_and_the_hands_do_not_close_in():

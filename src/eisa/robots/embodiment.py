@@ -158,6 +158,10 @@ class Robot:
         is_own_name = BOTH_HANDS in self.skills.resources
         return self.graspers if able and not is_own_name and all(arm.compliance == "active" for arm in arms) else ()
 
+    def members(self, resource: str) -> tuple[str, ...]:
+        """The two arms that `both_hands` stands for, or else the resource itself."""
+        return self.pair if resource == BOTH_HANDS and self.pair else (resource,)
+
     @cached_property
     def base(self) -> str | None:
         """The resource that drives it about, if any does."""
@@ -172,12 +176,8 @@ class Robot:
 
     def claims(self, resource: str) -> tuple[str, ...]:
         """What a resource occupies. The base claims the arm too, since it moves all that the arm's plans depend on."""
-        if resource == BOTH_HANDS and self.pair:
-            return tuple(sorted({claim for hand in self.pair for claim in self.claims(hand)}))
-        carried = self.manipulators if resource == self.base else ()
-        return tuple(
-            sorted({name for each in (resource, *carried) for name in self.skills.resources[each].claim.names})
-        )
+        parts = (*self.members(resource), *(self.manipulators if resource == self.base else ()))
+        return tuple(sorted({name for each in parts for name in self.skills.resources[each].claim.names}))
 
     @cached_property
     def descriptor(self) -> Descriptor:

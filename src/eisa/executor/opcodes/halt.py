@@ -59,11 +59,14 @@ class HaltOperation(Operation[Halt]):
             context.outputs |= {"degraded": True, "trigger": fault.code}
         if self.parameters.posture != HOLD:
             self.stops = False  # from here on it is a motion like any other, which is watched and can be halted
-            yield from self._take_posture(context, [each for each in resources if each in world.assembly.limbs])
+            members = dict.fromkeys(each for resource in resources for each in world.assembly.robot.members(resource))
+            yield from self._take_posture(context, [each for each in members if each in world.assembly.limbs])
 
     def _take_posture(self, context: ExecutionContext, arms: list[str]) -> Behavior[None]:
         assembly = context.world.assembly
         name = self.parameters.posture
+        if not (arms or self.parameters.target):
+            raise Failure(Code.RESOURCE, f"all has stopped, but no arm is in scope to take up {name!r}; name one")
         context.outputs |= {"posture": name}
         if entity := context.world.shared_load:
             yield from self._take_posture_together(context, entity, arms)
@@ -82,7 +85,7 @@ class HaltOperation(Operation[Halt]):
 
     def _take_posture_together(self, context: ExecutionContext, entity: str, arms: list[str]) -> Behavior[None]:
         name = self.parameters.posture
-        if name == UNLOAD or len(arms) == 1:
+        if name == UNLOAD or len(arms) < 2:
             cause = f"both hands hold {entity!r}, which {name!r} would drop if an arm took it up alone; they hold still"
             raise Failure(Code.UNSATISFIED, cause, held=entity)
         parameters = Configure(configuration=name)

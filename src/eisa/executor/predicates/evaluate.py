@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
 from uuid import UUID
 
@@ -16,7 +16,7 @@ from eisa.executor.predicates.held_as import held_as
 from eisa.executor.predicates.insertion import MATED
 from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
-from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between, of_each
 from eisa.executor.predicates.oriented import oriented
 from eisa.executor.predicates.overhangs import overhangs
 from eisa.executor.predicates.properties import has_property
@@ -125,7 +125,10 @@ class PredicateEvaluator:
     def _measure(self, predicate: p.Condition, resource: str) -> list[Measurement]:
         if type(predicate) not in MEASURES:
             raise UnknownError(f"{claim(predicate)} has no measurement")
-        return MEASURES[type(predicate)](self, predicate, resource)
+        measure = partial(MEASURES[type(predicate)], self, predicate)
+        if isinstance(predicate, p.Contact | p.Relation):  # which hold of both hands only if they do of each
+            return of_each(self.world.assembly.robot.members(resource), measure)
+        return measure(resource)
 
     def _relation(self, predicate: p.Relation, resource: str) -> list[Measurement]:
         if predicate.relation == "near":
@@ -148,9 +151,13 @@ class PredicateEvaluator:
 
     def _grasped(self, predicate: p.Grasped, resource: str) -> list[Measurement]:
         entity = predicate.object.id
-        firm = relations.grasped(self.world, entity, resource, predicate.max_slip, predicate.max_twist)
-        firm += held_with(self.world, entity, resource, predicate.intent) if predicate.intent else []
-        return firm + (held_as(self.world, entity, resource, predicate.constraints) if predicate.constraints else [])
+        hands = self.world.assembly.robot.members(resource)
+        measurements = relations.grasped(self.world, entity, resource, predicate.max_slip, predicate.max_twist)
+        if intent := predicate.intent:
+            measurements += of_each(hands, lambda hand: held_with(self.world, entity, hand, intent))
+        if constraints := predicate.constraints:
+            measurements += of_each(hands, lambda hand: held_as(self.world, entity, hand, constraints))
+        return measurements
 
     def _clearance(self, predicate: p.Clearance, resource: str) -> list[Measurement]:
         least_m = predicate.distance
@@ -191,8 +198,9 @@ class PredicateEvaluator:
 
     def _names(self, subject: Subject, resource: str = "") -> frozenset[str]:
         if isinstance(subject, ResourceSelector):
-            limb = self.world.assembly.limbs.get(resource)
-            return limb.hand if limb else self.world.assembly.robot_bodies
+            assembly = self.world.assembly
+            hands = [assembly.limbs[each].hand for each in assembly.robot.members(resource) if each in assembly.limbs]
+            return frozenset[str]().union(*hands) if hands else assembly.robot_bodies
         self._pose(subject)
         return self.world.scene.subtree(subject.id)
 

@@ -1,6 +1,6 @@
 """Measurements against their bounds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from eisa.isa.events import Measurement
 
@@ -29,6 +29,13 @@ def between(name: str, value: float, low: float | None, high: float | None, unit
     """One measurement for each bound that is given."""
     bounds = ((at_least, low), (at_most, high))
     return [compare(name, value, bound, unit) for compare, bound in bounds if bound is not None]
+
+
+def of_each(resources: Sequence[str], measure: Callable[[str], list[Measurement]]) -> list[Measurement]:
+    """The measurements of each resource. With more than one, each is named after its own."""
+    if len(resources) == 1:
+        return measure(resources[0])
+    return [each.model_copy(update={"name": f"{each.name} ({own})"}) for own in resources for each in measure(own)]
 
 
 def all_met(measurements: Iterable[Measurement]) -> bool:

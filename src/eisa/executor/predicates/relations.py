@@ -7,7 +7,7 @@ import numpy as np
 
 from eisa.executor.predicates import contact_estimation
 from eisa.executor.predicates.contact_estimation import FAR_M, SupportEstimate
-from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, of_each
 from eisa.executor.world_model import WorldModel, net_force
 from eisa.geometry.convex import SUNK_M, WALLED
 from eisa.geometry.footprint import Footprint
@@ -299,13 +299,8 @@ def grasped(
 
     What two hands share is held only if both do so.
     """
-    if resource != BOTH_HANDS and not _shared(world, entity, resource):
-        return _grasped_by(world, entity, resource, max_slip_m, max_twist_rad)
-    return [
-        each.model_copy(update={"name": f"{each.name} ({hand})"})
-        for hand in world.assembly.robot.pair
-        for each in _grasped_by(world, entity, hand, max_slip_m, max_twist_rad)
-    ]
+    hands = world.assembly.robot.members(BOTH_HANDS if _shared(world, entity, resource) else resource)
+    return of_each(hands, lambda hand: _grasped_by(world, entity, hand, max_slip_m, max_twist_rad))
 
 
 def _grasped_by(

@@ -35,15 +35,15 @@ class PairRelease(PairMotion):
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         world = context.world
         release: Release = self.motion.parameters
-        grasp = next(iter(world.grasps.values()))
-        if release.relation_id not in (None, grasp.id):
+        grasp = next(iter(world.grasps.values()), None)  # with none, planning says that nothing is held
+        if grasp and release.relation_id not in (None, grasp.id):
             cause = f"the grasp on {release.object.id!r} is {grasp.id!r}, not {release.relation_id!r}"
             raise Failure(Code.UNKNOWN_NAME, cause)
         if support := release.support_required:
             yield from context.require(support, SETTLE_S, Code.NO_SUPPORT)
             context.evidence.clear()
         plan = yield from self.move(context)
-        if "object_pose" not in self.motion.profile.sensing:
+        if grasp and "object_pose" not in self.motion.profile.sensing:
             world.believe({name: plan.after.state.poses[name] for name in grasp.load.grips})
         if not self.instruction.projected:
             yield from context.require(plan.goal, SETTLE_S, Code.NOT_RELEASED)
