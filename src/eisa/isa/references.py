@@ -46,4 +46,5 @@ Subject = Annotated[
     Annotated[Entity, Tag("<entity>")] | Annotated[ResourceSelector, Tag("<resource>")], Discriminator(_kind)
 ]
 ANY_END_EFFECTOR = ResourceSelector(role=END_EFFECTOR)
+THE_BASE = ResourceSelector(role=MOBILE_BASE)
 BOTH_HANDS_SELECTOR = ResourceSelector(role=END_EFFECTOR, id=BOTH_HANDS)

@@ -16,7 +16,7 @@ from eisa.isa.goals import PoseGoal
 from eisa.isa.parameters import Carry, Exert, Grasp, Navigate, Release, Wait
 from eisa.isa.predicates import AllOf, Grasped, Landed, Lifted, Not, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Duration
-from eisa.isa.references import MOBILE_BASE, EntityRef, ResourceSelector
+from eisa.isa.references import MOBILE_BASE, THE_BASE, EntityRef, ResourceSelector
 
 START = "start"
 GATES = ("post_policy", "validator")
@@ -125,7 +125,7 @@ class _Builder:
                 if going.goal.pose.frame == BASE:  # it counts from a pose that only an executor knows
                     raise InputError(f"no policy can be judged by a goal in the frame {BASE}; give it in the world's")
                 pose = going.goal.pose.model_copy(update={"tolerance": arrival_tolerance(going)})
-                claims = [PoseIn(subject=ResourceSelector(role=MOBILE_BASE), pose=pose)]
+                claims = [PoseIn(subject=THE_BASE, pose=pose)]
                 self._add(step, claims)
         return claims
 

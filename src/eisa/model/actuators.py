@@ -1,9 +1,10 @@
 """Force-limited motors for a robot's joints, made from whatever actuators its model has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
 from eisa.model.joints import actuators_of, couple, couplings, stiffen
@@ -22,6 +23,12 @@ def effort_limit(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> float:
     """The most that the model lets a joint exert, after any gear. 0 if it sets no limit."""
     motors = (force_limit(each) * abs(each.gear[0]) for each in actuators_of(spec, joint.name))
     return _least(max(motors, default=0), _bound(joint.actfrcrange, joint.actfrclimited))
+
+
+def find_servos(model: mujoco.MjModel, joints: Iterable[int]) -> NDArray[np.intp]:
+    """The actuator of each of these joints, in a compiled model."""
+    on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
+    return np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == joint))[0] for joint in joints], np.intp)
 
 
 def force_limit(actuator: mujoco.MjsActuator) -> float:

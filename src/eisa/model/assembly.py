@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
+from eisa.model.actuators import find_servos
 from eisa.model.bare_tip import NO_JAWS, measure_tip
 from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
@@ -115,17 +116,15 @@ class Limb:
     ) -> "Limb":
         """Looks a manipulator up in a model whose robot's names have this prefix."""
         joints = np.array([model.joint(prefix + name).id for name in robot.body.control_parts[manipulator.arm_part]])
-        on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
         site = model.site(prefix + tcp_name(manipulator.arm_part)).id
-        servos = np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in joints])
+        servos = find_servos(model, joints)
         slides = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_SLIDE)
         synergies = measured if isinstance(measured, dict) else {}
         jaws = synergies[manipulator.synergy or ""] if isinstance(measured, dict) else measured
         if synergies:
-            fingers = (model.joint(prefix + name).id for name in jaws.joint_names)
-            drives = [np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in fingers]
+            drives = find_servos(model, (model.joint(prefix + name).id for name in jaws.joint_names))
         else:
-            drives = [model.actuator(prefix + jaws.actuator).id] if manipulator.grasps else []
+            drives = np.array([model.actuator(prefix + jaws.actuator).id] if manipulator.grasps else [], np.intp)
         arm = manipulator.arm
         parents = model.body_parentid.tolist()
 
@@ -144,7 +143,7 @@ class Limb:
             servos=servos,
             site=site,
             jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names], np.intp),
-            jaw_drive=np.array(drives, np.intp),
+            jaw_drive=drives,
             bodies=below(model.jnt_bodyid[joints[0]]),
             roving=below(model.jnt_bodyid[joints[min(1, len(joints) - 1)]]),
             hand=below(model.site_bodyid[site]),

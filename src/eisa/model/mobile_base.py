@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
-from eisa.model.actuators import ServoMaker
+from eisa.model.actuators import ServoMaker, find_servos
 from eisa.model.legs import Legs, fit_legs
 from eisa.robots.legs import Legged
 from eisa.robots.mobile_base import Differential, MobileBase
@@ -86,7 +86,6 @@ class Base:
         drive = chassis.drive
         joints = [model.joint(prefix + name) for name in drive.joints]
         wheels = [model.body(joint.bodyid[0]).name for joint in joints]
-        on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
         rolling = [*wheels, *(prefix + name for name in drive.casters)] if isinstance(drive, Differential) else []
         return cls(
             chassis=chassis,
@@ -94,7 +93,7 @@ class Base:
             body=body.id,
             free=int(model.jnt_qposadr[body.jntadr[0]]) if chassis.floating else None,
             qpos=np.array([joint.qposadr[0] for joint in joints]),
-            servos=np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j.id))[0] for j in joints]),
+            servos=find_servos(model, (joint.id for joint in joints)),
             rolling=frozenset([prefix + leg.foot for leg in drive.legs] if isinstance(drive, Legged) else rolling),
             trunk=Transform.of(drive.trunk_m) if isinstance(drive, Legged) else Transform.of(),
             legs=Legs.find(model, drive, prefix) if isinstance(drive, Legged) else None,

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array, Transform, rotation_about
+from eisa.model.actuators import find_servos
 from eisa.robots import Robot
 from eisa.robots.legs import Legged
 from eisa.robots.torso import TRUNK_JOINTS, TorsoDescription
@@ -73,8 +74,7 @@ class Torso:
             x, y, z = np.eye(3)
             screws = [Screw(x, x, False), Screw(z, z, False), Screw(standing.position, y, True), *screws]
             columns = np.append(model.body(prefix + chassis.body).dofadr[0] + TRUNK_DOFS, dofs)
-        on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
-        servos = np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in joints], np.intp)
+        servos = find_servos(model, joints)
         virtual = len(screws) - len(joints)
         return cls(
             description, virtual, joints, model.jnt_qposadr[joints], dofs, servos, columns, tuple(screws), standing

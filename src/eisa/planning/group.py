@@ -238,6 +238,9 @@ class GroupState:
         clearance_m = self.tolerances.approach_clearance_m if clearance_m is None else clearance_m
         if parts == "all" and self.scene.whole_body and not self.torso_still:
             parts = "torso"
+        return self._checker(clearance_m, parts)
+
+    def _checker(self, clearance_m: float, parts: Parts) -> CollisionChecker:
         return CollisionChecker(
             self.scene, self.state, self.resource, clearance_m, parts, self.constraints, self.anchor
         )

@@ -10,10 +10,9 @@ from eisa.isa.errors import Code
 from eisa.isa.goals import PoseGoal, RelationGoal
 from eisa.isa.predicates import Relation
 from eisa.isa.quantities import Length
-from eisa.isa.references import MOBILE_BASE, EntityRef, ResourceSelector
+from eisa.isa.references import THE_BASE, EntityRef
 from eisa.isa.world import EntityInfo
 
-THE_BASE = ResourceSelector(role=MOBILE_BASE)
 AT_M = Length(1.0)  # from the robot to a thing that it has gone to, at the most
 
 

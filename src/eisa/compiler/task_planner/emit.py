@@ -14,7 +14,7 @@ from eisa.isa.grasp import GraspConstraints
 from eisa.isa.joints import LATCHED
 from eisa.isa.predicates import Grasped, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Length
-from eisa.isa.references import BOTH_HANDS, END_EFFECTOR, EntityRef, ResourceSelector
+from eisa.isa.references import BOTH_HANDS_SELECTOR, EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, Position, Region3D
 from eisa.scene_graph.areas import NEXT_TO_M, area_of, holds
 from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, SETTINGS, Constraint, GoalPredicate, Intent
@@ -99,8 +99,7 @@ def _relation_claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predi
         yield travel.opened() if ENDS[goal.relation] == "open" else travel.shut()
     elif goal.relation == "holding":
         part = task_plan.grip(goal.subject)
-        both = ResourceSelector(role=END_EFFECTOR, id=BOTH_HANDS)
-        hands = both if Constraint("both_hands", goal.subject) in task_plan.constraints else None
+        hands = BOTH_HANDS_SELECTOR if Constraint("both_hands", goal.subject) in task_plan.constraints else None
         yield Grasped(object=subject, **given(resource=hands, constraints=part and GraspConstraints(part=part)))
     elif region := scene.regions.get(goal.region):
         yield Relation(subject=subject, relation=region.relation, object=EntityRef(id=region.support), region=region.id)

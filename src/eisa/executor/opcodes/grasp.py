@@ -85,7 +85,7 @@ class GraspOperation(Motion[Grasp]):
         zones = [group.frames.zone(region) for region in self.parameters.allowed_regions]
         grip = partial(_gripped, self.instruction)
         constraints = self.parameters.constraints
-        if (path := _straight_in(group, entity, zones, constraints, _intent_ahead(self, entity))) is not None:
+        if (path := _straight_in(group, entity, zones, constraints, _asked_intent(self.parameters))) is not None:
             yield Solution(group, then=(CloseGripper(grip, path, constraints),))
         else:
             choose = pick_stage(self, group, entity, STANDOFFS_M[1:], zones)
@@ -143,17 +143,15 @@ def _bounds(group: GroupState, entity: str, constraints: GraspConstraints | None
     return GraspBounds.of(constraints, group.scene.entities[entity], group.frames) if constraints else GraspBounds()
 
 
-def _constraints_ahead(motion: Motion[Any], entity: str) -> GraspConstraints | None:
-    """Those of the GRASP that this motion is, or that it leads up to."""
+def grasp_ahead(motion: Motion[Any], entity: str) -> GraspOperation | None:
+    """The GRASP of the entity that this motion is, or that it leads up to."""
     grasps = (step for step in (motion, *motion.lookahead.later[:1]) if isinstance(step, GraspOperation))
-    return next((step.parameters.constraints for step in grasps if step.parameters.object.id == entity), None)
+    return next((step for step in grasps if step.parameters.object.id == entity), None)
 
 
-def _intent_ahead(motion: Motion[Any], entity: str) -> str | None:
-    """The `pinch` or `power` that is asked of the GRASP that this motion is, or that it leads up to."""
-    grasps = (step.parameters for step in (motion, *motion.lookahead.later[:1]) if isinstance(step, GraspOperation))
-    intent = next((each.grasp_intent for each in grasps if each.object.id == entity), None)
-    return intent if intent in ("pinch", "power") else None
+def _asked_intent(grasp: Grasp) -> str | None:
+    """Its `pinch` or `power`, unless it leaves that to the planner."""
+    return grasp.grasp_intent if grasp.grasp_intent in ("pinch", "power") else None
 
 
 def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedObject) -> Behavior[None]:
@@ -184,8 +182,9 @@ def pick_stage(
     preferences = motion.instruction.preferences
     grip = partial(grip_n, motion.instruction)
     hint = None if zones else motion.hint  # only the sampler keeps to the zones
-    bounds = _bounds(group, entity, _constraints_ahead(motion, entity))
-    intent = _intent_ahead(motion, entity)
+    ahead = grasp_ahead(motion, entity)
+    bounds = _bounds(group, entity, ahead.parameters.constraints if ahead else None)
+    intent = _asked_intent(ahead.parameters) if ahead else None
     if group.scene.entities[entity].mobility == "mechanism":
         work = preferences.next_exert
         if work and group.scene.assembly.base:  # now, and not after a long search for somewhere to stand

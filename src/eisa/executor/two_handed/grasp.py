@@ -9,7 +9,7 @@ from typing import Any
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.motion_plan import MotionPlan, hold_of
 from eisa.executor.opcodes.base import Motion, check_empty, check_local
-from eisa.executor.opcodes.grasp import FIRM_WITHIN_S, OFF_CENTRE_M
+from eisa.executor.opcodes.grasp import FIRM_WITHIN_S, OFF_CENTRE_M, grasp_ahead
 from eisa.executor.trajectory_execution import open_jaws
 from eisa.executor.two_handed.motion import PairMotion, pair_controller
 from eisa.executor.world_model import GraspRecord
@@ -122,12 +122,6 @@ def pair_pick_stage(
     check_meets(pair.scene, pair.limb.hand, entity, "the robot")
     grip = partial(gripped, (grasp_ahead(motion, entity) or motion).instruction)
     return ChoosePairGrasp(PairPick(entity, standoffs_m, grip, zones, None if zones else motion.hint))
-
-
-def grasp_ahead(motion: Motion[Any], entity: str) -> Motion[Grasp] | None:
-    """The GRASP of the entity that this motion is, or that comes next."""
-    steps = (step for step in (motion, *motion.lookahead.later[:1]) if isinstance(step, Motion))
-    return next((s for s in steps if isinstance(s.parameters, Grasp) and s.parameters.object.id == entity), None)
 
 
 def gripped(instruction: Instruction, pair: PairState) -> PairState:

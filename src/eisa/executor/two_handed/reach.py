@@ -1,7 +1,8 @@
 """REACH with both hands: up to an object that they are to take together, or away from one."""
 
 from eisa.executor.opcodes.base import check_unbound
-from eisa.executor.two_handed.grasp import allows_both_hands, grasp_ahead, pair_pick_stage
+from eisa.executor.opcodes.grasp import grasp_ahead
+from eisa.executor.two_handed.grasp import allows_both_hands, pair_pick_stage
 from eisa.executor.two_handed.motion import PairMotion
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import SUPPORT, Grasp

@@ -63,7 +63,7 @@ class FootprintChecker:
         self._checker = group.checker(clearance_m, "body").allow_contacts_at(group.joints)
         self._checker.allow(scene.assembly.robot_bodies | group.carried_by_robot, low, -math.inf)
         if underfoot:
-            self._checker.allow(_leg_bodies(group), underfoot, -math.inf)
+            self._checker.allow(scene.collider.leg_bodies, underfoot, -math.inf)
         spheres = self._checker.spheres(group.joints)
         self.radius_m = float((np.linalg.norm(spheres[:, :2] - self.start[:2], axis=1) + spheres[:, 3]).max())
         self._step_m = 1.5 * max(clearance_m, BASE_CLEARANCE_M / 2)
@@ -147,13 +147,6 @@ class FootprintChecker:
         shares = np.linspace(0, 1, math.ceil(travel_m / self._step_m) + 1)[:0:-1]
         shares = shares[np.argsort(np.arange(len(shares)) % 6 != 0, kind="stable")]
         return next(filter(None, (self._obstacle(start + share * (end - start)) for share in shares)), None)
-
-
-def _leg_bodies(group: GroupState) -> set[str]:
-    model = group.scene.assembly.model
-    base = group.scene.assembly.base
-    assert base and base.legs
-    return {model.body(body).name for body in model.dof_bodyid[base.legs.dofs]} | base.rolling
 
 
 def turn_rad(start: float, end: float) -> float:

@@ -91,10 +91,7 @@ class PairState(GroupState):
         """With the torso in this posture, and the arms' own joints as they are."""
         return self.at(np.append(torso, self.joints[len(torso) :]))
 
-    def checker(self, clearance_m: float | None = None, parts: Parts = "all") -> CollisionChecker:
-        clearance_m = self.tolerances.approach_clearance_m if clearance_m is None else clearance_m
-        if parts == "all" and self.scene.whole_body and not self.torso_still:
-            parts = "torso"
+    def _checker(self, clearance_m: float, parts: Parts) -> CollisionChecker:
         return PairChecker(self.scene, self.state, self.names, self.arm, clearance_m, parts, self.constraints)
 
     def check_clear(self) -> None:

@@ -10,7 +10,7 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import PoseIn
 from eisa.isa.quantities import Duration
-from eisa.isa.references import MOBILE_BASE, ResourceSelector
+from eisa.isa.references import THE_BASE
 from eisa.isa.spatial import Tolerance
 from eisa.model.torso import UPRIGHT
 from eisa.planning.base.blockers import blockage
@@ -24,7 +24,6 @@ from eisa.planning.stages.move_to import pose_value
 MAX_POSES = 12
 MAX_UNREACHED = 3
 REMAINS = Duration(0.2)
-THE_BASE = ResourceSelector(role=MOBILE_BASE)
 
 
 class ChooseBasePose(Stage):

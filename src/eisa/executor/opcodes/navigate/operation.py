@@ -32,7 +32,7 @@ from eisa.isa.goals import SEEKING, Goal, PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Navigate
 from eisa.isa.predicates import Grasped, PoseIn, Relation
-from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.references import THE_BASE, EntityRef, ResourceSelector
 from eisa.isa.safety import KinematicLimits
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
@@ -47,7 +47,7 @@ from eisa.planning.samplers.base_pose import sample_goal_poses
 from eisa.planning.samplers.protocols import BasePoseSampler
 from eisa.planning.stage import BASE as BASE_CHOICE
 from eisa.planning.stage import Solution, Solutions, prefixed
-from eisa.planning.stages.navigate import REMAINS, THE_BASE, ChooseBasePose
+from eisa.planning.stages.navigate import REMAINS, ChooseBasePose
 from eisa.planning.state import shared_entity
 from eisa.retarget import CanonicalAction, Grounding, Waypoint, retarget
 from eisa.robots import Robot
