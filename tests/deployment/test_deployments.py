@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import eisa
 from eisa.cli import app
 from eisa.deployment import compose, load_deployment
+from eisa.deployment.overrides import Overrides
 from eisa.robots import load_robot
 from eisa.robots.skills import SkillEngine
 from eisa.trace import read_trace
@@ -48,6 +49,12 @@ def test_the_reference_deployment_runs_and_is_only_projected(tmp_path):
     assert (result.status, result.task, result.robot) == ("projected", "TaskProgramRepeatedPickPlace-v1", "ur5e")
     assert [segment.name for segment in result.segments] == ["move_cube"] * 3
     assert result.objects["cube"].position_m == pytest.approx((-0.4, 0.48, 0.025), abs=0.02)
+
+
+def test_init_qpos_overrules_the_configuration_that_a_robot_starts_in():
+    robot = load_robot("g1")
+    assert robot.body.start_of("left_arm") != robot.body.arms["left_arm"].home
+    assert Overrides(init_qpos=[0.1] * 14).of_robot(robot).body.start_of("left_arm") == (0.1,) * 7
 
 
 def test_overrides_place_the_robot_in_the_run_its_report_and_its_replays(tmp_path):

@@ -29,7 +29,8 @@ class Overrides(Model):
                 end = start + len(body.control_parts[part])
                 arms[part] = arms[part].model_copy(update={"home": values[start:end]})
                 start = end
-        update = {"embodiment_id": self.uid or robot.id, "simulation": body.model_copy(update={"arms": arms})}
+            body = body.model_copy(update={"arms": arms, "start": None})  # so that it starts at that home
+        update = {"embodiment_id": self.uid or robot.id, "simulation": body}
         return Robot(robot.embodiment.model_copy(update=update), robot.document, robot.loader_version)
 
 
