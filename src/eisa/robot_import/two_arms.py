@@ -35,7 +35,7 @@ def joined(first: Settings, second: Settings, pose: Transform) -> RobotDraft:
     skills = first["skill_profile"]
     (resource,) = second["skill_profile"]["resources"]
     resource = {"resource_id": RESOURCE, "endpoints": list(map(_of_second, resource["endpoints"]))}
-    presets = [*skills["command_presets"], *map(_of_second, second["skill_profile"]["command_presets"])]
+    presets = [*skills.get("command_presets", ()), *map(_of_second, second["skill_profile"].get("command_presets", ()))]
     profile = {"contract_id": "dual_arm_parallel_gripper", "resources": [*skills["resources"], resource]}
     limits = {
         key: min(each, second["limits"][key], key=lambda limit: limit["value"]) for key, each in first["limits"].items()
