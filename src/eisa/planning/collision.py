@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.errors import Code, Failure
 from eisa.model.mobile_base import rolled
+from eisa.planning.base.ground import ground_of
 from eisa.planning.collision_model import SELF_CLEARANCE_M, Parts
 from eisa.planning.constraints import PathConstraints
 from eisa.planning.rejected_pose import Candidate, rejected
@@ -336,11 +337,13 @@ class CollisionChecker:
         self.allow(assembly.base.rolling, (name for name in collider.names if name not in standing), -math.inf)
 
     def _let_body_bend(self) -> None:
-        """The parts besides the working arm need only not touch each other, and the legs may be near the floor."""
+        """The parts besides the working arm need only not touch each other, and the legs may be near the ground."""
         assembly = self._scene.assembly
         rest = assembly.robot_bodies - self._limb.bodies
         self.allow(rest, rest, 0)
         floors = self._scene.entities.keys() - self._scene.standing_on_floor(self._state.poses)
+        if ground := ground_of(self._scene, self._state.poses):
+            floors |= ground.entities
         self.allow(self._collider.leg_bodies, floors, 0)
         self.allow(assembly.base.rolling if assembly.base else (), floors, -math.inf)
         if assembly.torso and not assembly.torso.virtual:  # what is below the waist stays where it is
