@@ -17,6 +17,7 @@ from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
 from eisa.model.gripper import Jaws, install_drive
 from eisa.model.hand import install_hand
+from eisa.model.leg_stance import standing_legs
 from eisa.model.mobile_base import Base
 from eisa.model.physics import tighten_tolerance
 from eisa.model.robot_spec import robot_spec, tcp_name
@@ -28,6 +29,7 @@ from eisa.scene import Scene, owner_of_geoms
 from eisa.scene.body_tree import lineage
 from eisa.scene.contacts import let_robot_touch
 from eisa.scene.entities import ROBOT_PREFIX
+from eisa.scene.floor import floor_height_m
 from eisa.scene.shapes import PLANE
 
 Indices = NDArray[np.intp]
@@ -309,24 +311,25 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False, rig: Rig | No
         qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m)
     if not robot.body.base and 0.001 < (sunk_m := _sunk_m(model, qpos, limbs, mount)) < MOST_SUNK_M:
         return assemble(replace(scene, mount=mount.shifted(UP * sunk_m)), robot, visuals=visuals, rig=rig)
+    if robot.body.base and (buried_m := _buried_m(model, scene, mount)) > 0.001:
+        return assemble(replace(scene, mount=mount.shifted(UP * buried_m)), robot, visuals=visuals, rig=rig)
     entities = owner_of_geoms(model, scene.manifest)
     owners = tuple(entity or model.body(body).name for entity, body in zip(entities, model.geom_bodyid, strict=True))
     base = Base.find(model, robot.body.base, mount, ROBOT_PREFIX) if robot.body.base else None
     if base and base.legs:
-        qpos[base.legs.qpos] = _standing_legs(model, base, qpos, robot)
+        qpos[base.legs.qpos] = standing_legs(model, base, qpos, robot)
     return Assembly(model, scene.manifest, robot, rig, mount, limbs, owners, qpos, base)
 
 
-def _standing_legs(model: mujoco.MjModel, base: Base, qpos: Array, robot: Robot) -> Array:
-    """The legs' joint positions with each foot at its place in the stance."""
-    assert base.legs
+def _buried_m(model: mujoco.MjModel, scene: Scene, mount: Transform) -> float:
+    """How far a mobile base that stands on the scene's plane is below the floor proper, or zero."""
+    if scene.mount or scene.loader_version < 3:
+        return 0
     data = mujoco.MjData(model)
-    data.qpos[:] = qpos
-    data.qpos[base.legs.qpos] = base.legs.home
-    if (miss_m := base.legs.solve(model, data, base.legs.stance(base.mount))) > 0.001:
-        cause = f"the legs miss their stance by {miss_m:.3f} m; lower trunk_m, or give each leg a nearer home"
-        raise robot.document.error(("simulation", "base", "drive"), cause)
-    return np.asarray(data.qpos[base.legs.qpos])
+    mujoco.mj_kinematics(model, data)
+    plane_m = float(mount.position[2])
+    floor_m = floor_height_m(model, data, mount.position, plane_m if scene.lowest_m is None else scene.lowest_m)
+    return 0 if floor_m is None else floor_m - plane_m
 
 
 def _sunk_m(model: mujoco.MjModel, qpos: Array, limbs: dict[str, Limb], mount: Transform) -> float:

@@ -22,6 +22,7 @@ from eisa.model.physics import set_physics
 from eisa.robots import Robot
 from eisa.robots.description import Attachment, Gripper, ModelFile
 from eisa.robots.descriptor import CHASSIS
+from eisa.robots.mobile_base import MobileBase
 from eisa.scene.solidity import is_solid
 
 PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object
@@ -50,14 +51,7 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         body.gravcomp = not (chassis and chassis.floating)  # it would lift the robot off the floor
     _exclude_touching(robot, spec)
     if chassis:
-        _check_names(robot, spec.joints, chassis.drive.joints, "base", "drive", "joints")
-        _check_names(robot, spec.bodies, (chassis.body, *getattr(chassis.drive, "casters", ())), "base")
-        _check_names(robot, spec.bodies, (leg.foot for leg in getattr(chassis.drive, "legs", ())), "base", "drive")
-        _check_names(robot, spec.bodies, filter(None, (each.body for each in robot.body.base_cameras.values())))
-        fit_drives(spec, chassis, _servo_maker(robot))
-    if chassis and not robot.body.arms:
-        origin_m = [-each for each in chassis.legs.trunk_m] if chassis.legs else [0, 0, 0]
-        spec.body(chassis.body).add_site(name=tcp_name(CHASSIS.arm_part), pos=origin_m, size=[0.002] * 3, group=4)
+        _fit_base(robot, spec, chassis)
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's
     for part, names in robot.body.control_parts.items():
@@ -202,6 +196,20 @@ def _read(robot: Robot, source: ModelFile, where: Location, prefix: str, visuals
         simplify_solids(parsed.spec, pads)
         exclude_standing_contacts(parsed.spec)
     return parsed.spec
+
+
+def _fit_base(robot: Robot, spec: mujoco.MjSpec, chassis: MobileBase) -> None:
+    _check_names(robot, spec.joints, chassis.drive.joints, "base", "drive", "joints")
+    _check_names(robot, spec.bodies, (chassis.body, *getattr(chassis.drive, "casters", ())), "base")
+    _check_names(robot, spec.bodies, (leg.foot for leg in getattr(chassis.drive, "legs", ())), "base", "drive")
+    _check_names(robot, spec.bodies, filter(None, (each.body for each in robot.body.base_cameras.values())))
+    if chassis.floating and (parent := spec.body(chassis.body).parent.name) != spec.worldbody.name:
+        cause = f"{chassis.body!r} hangs from {parent!r}; give the model's top body"
+        raise robot.document.error(("simulation", "base", "body"), cause)
+    fit_drives(spec, chassis, _servo_maker(robot))
+    if not robot.body.arms:
+        origin_m = [-each for each in chassis.legs.trunk_m] if chassis.legs else [0, 0, 0]
+        spec.body(chassis.body).add_site(name=tcp_name(CHASSIS.arm_part), pos=origin_m, size=[0.002] * 3, group=4)
 
 
 def _check_names(robot: Robot, elements: list[Any], names: Iterable[str], *key: str) -> None:

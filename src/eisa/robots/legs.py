@@ -55,6 +55,12 @@ class Legged(Model):
     def _has_its_legs(self) -> Self:
         if len(self.legs) != LEGS[self.kind]:
             raise ValueError(f"a {self.kind} has {LEGS[self.kind]} legs, not {len(self.legs)}")
+        for names in (self.joints, [leg.foot for leg in self.legs]):
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise ValueError(f"{repeated[0]!r} is named twice; give each leg its own joints and foot")
+        for leg in self.legs:
+            if self.kind == "quadruped" and (radius_m := leg.stance_m[2]) <= 0:
+                raise ValueError(f"the z of stance_m is the radius of the foot {leg.foot!r}, so cannot be {radius_m:g}")
         return self
 
     @model_validator(mode="after")

@@ -33,7 +33,7 @@ class Scene:
     The robot's base stands at `mount`; failing that, so that its declared working area lands on `work_area`.
     `unused` lists the settings that were accepted and have no effect. `physics_spec` is `spec` without its visuals,
     if those are heavy. `own_robot` is the one that the file held, and `robot_posture` where the arm's joints start,
-    if not at its home.
+    if not at its home. `lowest_m` is the height of its lowest point, if it had no ground and was given one.
     """
 
     spec: mujoco.MjSpec
@@ -47,6 +47,7 @@ class Scene:
     own_robot: OwnRobot | None = None
     robot_posture: dict[str, float] = field(default_factory=dict)
     loader_version: int = LOADER_VERSION
+    lowest_m: float | None = None
 
     def rebuilt(self, spec: mujoco.MjSpec) -> "Scene":
         """This scene with a copy of its spec that has gained bodies without joints."""
@@ -78,9 +79,11 @@ def _finish(draft: Draft) -> Scene:
     refuse_unsupported(draft, model)
     refuse_start_outside_limits(draft, model)
     draft.announce_notes()
+    lowest_m = None
     if ground_height_m(model, data) is None:
         lows, _ = height_ranges(model, data)
-        add_ground(draft.spec, min(lows.tolist(), default=0) - GROUND_DEPTH_M)
+        lowest_m = min(lows.tolist(), default=0)
+        add_ground(draft.spec, lowest_m - GROUND_DEPTH_M)
         model, data = draft.compile()
     mount = draft.mount or (robot.mount if robot else None)
     if (site := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_SITE, MOUNT_SITE)) >= 0:
@@ -102,4 +105,5 @@ def _finish(draft: Draft) -> Scene:
         physics_spec=without_visuals(draft.spec, draft.file) if is_heavy else None,
         own_robot=robot,
         loader_version=draft.loader_version,
+        lowest_m=lowest_m,
     )

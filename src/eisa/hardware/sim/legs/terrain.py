@@ -7,6 +7,7 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Array
 from eisa.model.assembly import moving_bodies
+from eisa.scene.floor import ray_m
 from eisa.scene.shapes import PLANE
 from eisa.scene.solidity import solid_geoms
 
@@ -68,21 +69,10 @@ class Terrain:
         ]
         crossed = ((self._low[:, :2] <= (x, y)) & (self._high[:, :2] >= (x, y))).all(axis=1)
         for index in np.flatnonzero(crossed).tolist():
+            geom = self._geoms[index]
             above_m = self._high.item(index, 2) + CELL_M
             below_m = self._low.item(index, 2) - CELL_M
-            if (down_m := self._ray_m(self._geoms[index], np.array([x, y, above_m]), -UP)) >= 0:
-                up_m = self._ray_m(self._geoms[index], np.array([x, y, below_m]), UP)
+            if (down_m := ray_m(self._model, self._data, geom, np.array([x, y, above_m]), -UP)) >= 0:
+                up_m = ray_m(self._model, self._data, geom, np.array([x, y, below_m]), UP)
                 column.append((above_m - down_m, below_m + max(up_m, 0)))
         return sorted(column, reverse=True)
-
-    def _ray_m(self, geom: int, start: Array, direction: Array) -> float:
-        """The distance along a ray to a geom, or -1."""
-        model = self._model
-        data = self._data
-        kind = int(model.geom_type[geom])
-        if kind == int(mujoco.mjtGeom.mjGEOM_MESH):
-            return float(mujoco.mj_rayMesh(model, data, geom, start, direction))
-        if kind == int(mujoco.mjtGeom.mjGEOM_HFIELD):
-            return float(mujoco.mj_rayHfield(model, data, geom, start, direction))
-        pose = data.geom_xpos[geom], data.geom_xmat[geom]
-        return float(mujoco.mju_rayGeom(*pose, model.geom_size[geom], start, direction, kind))
