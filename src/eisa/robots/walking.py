@@ -17,7 +17,8 @@ class Sway(Model):
 class Walking(Model):
     """A gait's top speed sideways, and its sway. `closing_s` is the longest that it steps on after a twist has ended.
 
-    With its feet at the edge of a step, it has `step_speed_m_s` and `step_sway`.
+    With its feet at the edge of a step, it has `step_speed_m_s` and `step_sway`. On ground with less than
+    `least_friction` it may fall.
     """
 
     side_speed_m_s: Positive = 0.12
@@ -25,3 +26,4 @@ class Walking(Model):
     sway: Sway = section(Sway)
     step_speed_m_s: Positive = 0.2
     step_sway: Sway = Sway(speed_m_s=(0.3, 0.4, 0.4))
+    least_friction: NonNegative = 0.2

@@ -73,6 +73,13 @@ def test_a_limit_that_the_sway_alone_breaks_is_refused_unless_it_need_not_walk(b
     bench.succeed(drive(0, 0), safety=safety)
 
 
+def test_a_walk_over_slippery_ground_is_refused_and_one_beside_it_is_not():
+    bench = Bench(box("ice", (1.5, 0, 0.001), (0.5, 0.5, 0.001), more='friction="0.05"'), robot="t1")
+    error = bench.submit(graph(drive(1.5, 0)))
+    assert error.code == "SAFETY.STABILITY" and "'ice', whose friction is 0.05" in error.message
+    bench.succeed(drive(0.2, 0))
+
+
 @pytest.mark.parametrize("kind", ["pause", "protective", "emergency", "hung"])
 def test_a_stop_is_confirmed_only_once_it_stands_and_that_is_within_the_published_time(kind):
     bench = Bench(FAR, robot="spot")

@@ -122,6 +122,19 @@ def test_what_else_a_room_in_one_body_holds_is_still_an_obstacle():
     assert footprint.collision(np.array([3, 0, 0])).obstacle == "room" and not footprint.collision(np.array([3, 1, 0]))
 
 
+def test_a_foot_keeps_off_a_thin_loose_thing_but_not_off_a_loose_mat():
+    phone = box("phone", (1, 0.1, 0.004), (0.075, 0.04, 0.004), 0.15)
+    footprint = footprint_of("t1", phone, box("mat", (3, 0, 0.004), (0.4, 0.3, 0.004), 1))
+    assert footprint.collision(np.array([1, 0, 0])).obstacle == "phone"
+    assert footprint.collision(np.array([3, 0, 0])) is None
+
+
+def test_on_a_platform_the_soles_may_touch_it_while_the_torso_moves():
+    footprint = footprint_of("g1", slab("platform", 3, 1.5, 0.08))
+    group = footprint.group.with_base_at(footprint.placed(np.array([3, 0, 0])))
+    assert group.checker(parts="torso").collision(group.joints) is None
+
+
 def test_a_thing_on_the_lower_floor_is_an_obstacle_and_a_mat_on_the_upper_one_is_not():
     mat = box("mat", (3, 0, 0.102), (0.3, 0.3, 0.002))
     footprint = footprint_of(

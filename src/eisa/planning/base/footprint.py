@@ -13,7 +13,7 @@ from eisa.planning.base.field_of_view import FloorView
 from eisa.planning.base.ground import ground_of
 from eisa.planning.base.point_obstacles import Clutter, Patch
 from eisa.planning.base.steps import StepChecker, too_high
-from eisa.planning.base.treads import FLOOR_M
+from eisa.planning.base.treads import FLOOR_M, is_broad
 from eisa.planning.collision import ALLOWANCE_M, Collision
 from eisa.planning.group import GroupState
 
@@ -54,7 +54,7 @@ class FootprintChecker:
         self.ground = ground = ground_of(scene, group.state.poses)
         self.steps = StepChecker(ground, self.start) if ground and not ground.is_level else None
         underfoot = ground.entities if ground else frozenset[str]()
-        low = {name for name in solids.keys() - underfoot if self._is_flat(solids[name])}
+        low = {name for name in solids.keys() - underfoot if self._is_flat(name, solids[name])}
         low |= set() if only is None else solids.keys() - only
         solids |= ground.rest if ground else {}
         self.obstacles: dict[str, ConvexSet] = {
@@ -89,9 +89,12 @@ class FootprintChecker:
             return math.inf
         return self.radius_m + aside_m + 2 * self._clearance_m
 
-    def _is_flat(self, solid: ConvexSet) -> bool:
+    def _is_flat(self, name: str, solid: ConvexSet) -> bool:
+        """Whether it is driven or walked over. A foot keeps off a small loose thing, however thin."""
         if not solid.parts:
             return True
+        if self.ground and name in self.group.scene.loose and not is_broad(solid.vertices):
+            return False
         floor_m = self.ground.height_m(solid.vertices.mean(axis=0)) if self.ground and self.steps else self.height_m
         return bool(solid.vertices[:, 2].max() < floor_m + FLOOR_M)
 

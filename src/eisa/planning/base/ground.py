@@ -1,7 +1,7 @@
 """The ground under a robot on legs: its height, and the edges at which that changes. A pose is x, y and heading."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -79,8 +79,7 @@ class Ground:
 
     def crosses(self, path: Array) -> bool:
         """Whether the feet come to an edge, on the straight lines between these poses."""
-        lines = (np.linspace(a, b, math.ceil(math.dist(a, b) / APART_M) + 1) for a, b in pairwise(path))
-        return not self.is_level and any(self.astride(line).any() for line in lines)
+        return not self.is_level and any(self.astride(line).any() for line in lines_between(path))
 
     def _rise_m(self, entity: str, slab: ConvexSet) -> float | None:
         """The height of a roomy slab that lies on the ground, if that is too much for a step."""
@@ -113,6 +112,11 @@ class Ground:
             kept = outline.part.vertices[:, 2].min() < grounds_m + legs_m
             rims.append(_edges(outline, points[kept], normals[kept], outline.top_m - grounds_m[kept], of_tread=False))
         return Edges(*map(np.concatenate, zip(*rims, strict=True)))
+
+
+def lines_between(path: Array) -> Iterator[Array]:
+    """The poses on the straight line from each of these to the next."""
+    return (np.linspace(a, b, math.ceil(math.dist(a, b) / APART_M) + 1) for a, b in pairwise(path))
 
 
 def _feet_area(legs: Legged) -> Array:

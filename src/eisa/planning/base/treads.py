@@ -87,10 +87,15 @@ def _surfaces(fixed: Mapping[str, ConvexSet]) -> Iterator[list[Outline]]:
         yield from levels.values()
 
 
+def is_broad(points: Array) -> bool:
+    """Whether these points, as seen from above, span enough for a foot in every direction."""
+    return bool(np.ptp(points[:, :2] @ unit_circle(72)[:, :2].T, axis=0).min() >= NARROWEST_M)
+
+
 def is_roomy(surface: list[Outline], overhead: ConvexSet) -> bool:
     """Whether it is broad enough for a foot, and has enough area with nothing above it."""
     corners = np.vstack([face.corners for face in surface])
-    if np.ptp(corners @ unit_circle(72)[:, :2].T, axis=0).min() < NARROWEST_M:
+    if not is_broad(corners):
         return False
     size_m = np.ptp(corners, axis=0)
     cells = 24

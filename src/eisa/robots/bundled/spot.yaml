@@ -51,6 +51,7 @@ simulation:
     walking:  # as measured in this simulation
       side_speed_m_s: 0.3
       closing_s: 1.7
+      least_friction: 0.1
       sway: {speed_m_s: [0.1, 0.12, 0.07], angular_speed_rad_s: 0.2, acceleration_m_s2: 2.4, angular_acceleration_rad_s2: 5, jerk_m_s3: 80}
       step_sway: {speed_m_s: [0.3, 0.15, 0.3], angular_speed_rad_s: 0.6, acceleration_m_s2: 5, angular_acceleration_rad_s2: 15, jerk_m_s3: 170}
     work_spots_m: [[0.8, 0], [1.1, 0]]

@@ -42,6 +42,7 @@ from eisa.planning.base.footprint import ALL_ROUND, BASE_CLEARANCE_M, FootprintC
 from eisa.planning.base.ground import ground_of
 from eisa.planning.base.point_obstacles import Patch
 from eisa.planning.base.rounding import rounded
+from eisa.planning.base.traction import refusal_to_slip
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import sample_goal_poses
 from eisa.planning.samplers.protocols import BasePoseSampler
@@ -164,6 +165,9 @@ class NavigateOperation(Motion[Navigate]):
         refusal = chassis and refusal_to_walk(self._limits(group), chassis.walking.step_sway, "across a step")
         if refusal and ground and any(ground.crosses(segment.path) for segment in plan.segments):
             raise refusal
+        for segment in plan.segments:
+            if ground and chassis and (slip := refusal_to_slip(group.scene, ground, segment.path, chassis.walking)):
+                raise slip
         stops = (pose for segment in plan.segments for pose in segment.path[1:])
         poses = (standing(pose, ground.height_m(pose) if ground else group.base.position[2]) for pose in stops)
         if not (ends := tuple(Waypoint("transit", pose.to_pose(), clearance_m=BASE_CLEARANCE_M) for pose in poses)):
