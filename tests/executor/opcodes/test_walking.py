@@ -52,6 +52,13 @@ def test_it_walks_up_a_step_without_a_stop_and_ends_standing():
     assert np.abs(np.diff(np.array(steps, int))).sum() == 2 and not steps[-1]
 
 
+def test_a_biped_steps_over_the_edges_of_a_rug_and_can_stop_on_one():
+    bench = Bench(box("rug", (0.8, 0, 0.004), (0.3, 1.5, 0.004)), robot="t1")
+    bench.succeed(drive(1.7, 0))
+    bench.succeed(drive(1.15, 0))
+    assert base(bench).position[:2] == pytest.approx((1.15, 0), abs=0.02)
+
+
 def test_a_biped_keeps_its_hands_to_a_speed_limit_through_the_sway():
     bench = Bench(FAR, robot="g1")
     (sent,) = bench.start(drive(1, 0.3, LEFT), safety=limited(0.35))

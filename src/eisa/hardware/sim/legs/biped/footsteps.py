@@ -13,6 +13,7 @@ PREVIEW = 3  # steps
 TURN_RAD = 0.4  # of a foot in one step, from the other
 OVER_AN_EDGE = 1.2  # times the longest step
 SWERVE_M_S3 = 4.0  # the speed at which a swinging foot's aim follows the plan, over its time left squared
+PASSING_M_S = 0.1  # from which a foot only passes a place, and so may land ahead of it or behind
 RETURN_M = 0.07  # how much of a shove's displacement each step takes back
 RETURNING_STEPS = 2
 CLIMB_S_PER_M = 1.2  # the longer swing for each meter that a foot must rise or drop
@@ -65,6 +66,9 @@ class Footsteps:
             astray -= shortened(astray, RETURN_M)
             wish = self.nominal(side, landing_s + self._support_s)
             position = wish.position + astray
+            onward = self.nominal(side, landing_s + 2 * self._support_s).position - wish.position
+            if abs((onward / wish.facing).real) > PASSING_M_S * self._support_s and not self.displaced:
+                position = self.ground.off_ridge(wish)
             if begun:
                 position = begun.wish + shortened(position - begun.wish, self._swerve_m_s2 * landing_s**2)
             foothold = self.feasible(wish._replace(position=position), side, feet, aim=begun and begun.foothold)

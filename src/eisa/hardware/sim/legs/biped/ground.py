@@ -3,9 +3,10 @@
 import cmath
 import math
 from collections.abc import Callable
+from itertools import pairwise
 
 from eisa.hardware.sim.legs.biped.foot import Foothold
-from eisa.hardware.sim.legs.terrain import CELL_M, Terrain
+from eisa.hardware.sim.legs.terrain import CELL_M, LEVEL_M, Terrain
 from eisa.robots.legs import Legged
 
 EDGE_M = 0.03  # kept between a sole and an edge
@@ -66,6 +67,23 @@ class Ground:
                 best = foothold
                 least = cost if shift or (aim and abs(aim.height_m - height_m) > UNEVEN_M) else 0
         return best
+
+    def off_ridge(self, wish: Foothold) -> complex:
+        """A wish's position, moved along the foot if its sole would rock there on a low edge, such as a rug's."""
+        if self._level_m is not None or not LEVEL_M < self._ridge_m(wish.position, wish) <= UNEVEN_M:
+            return wish.position
+        cells = range(1, round(self._half.real / CELL_M) + 2)
+        positions = (wish.position + way * cell * CELL_M * wish.facing for cell in cells for way in (1, -1))
+        return next((position for position in positions if self._ridge_m(position, wish) <= LEVEL_M), wish.position)
+
+    def _ridge_m(self, position: complex, wish: Foothold) -> float:
+        """By how much the ground along a sole departs from an even slope."""
+        points = (position + share * self._half.real * wish.facing for share in (-1, -0.5, 0, 0.5, 1))
+        heights_m = [self._terrain.height_m(point, wish.height_m) for point in points]
+        if -math.inf in heights_m:
+            return math.inf
+        rises_m = [ahead_m - behind_m for behind_m, ahead_m in pairwise(heights_m)]
+        return max(rises_m) - min(rises_m)
 
     def top_m(self, start: Foothold, end: Foothold) -> float:
         """The highest ground under a swing."""
