@@ -58,6 +58,10 @@ class Kinematics:
         margin = LIMIT_MARGIN * np.minimum(ranges[:, 1] - ranges[:, 0], math.pi)
         self.lower = ranges[:, 0] + margin
         self.upper = ranges[:, 1] - margin
+        for index, joint in enumerate(joints):
+            low, high = limb.manipulator.arm.planning_ranges.get(model.joint(joint).name, (-math.inf, math.inf))
+            self.lower[index] = max(self.lower[index], low)
+            self.upper[index] = min(self.upper[index], high)
         self.home = np.array([*[0] * bool(roll_m), *limb.manipulator.arm.home])
         self.under_six_dof = len(limb.joints) < 6
         self._homes_spare_joints = len(limb.joints) > 6 and limb.manipulator.arm.tolerances.tool_following is not None

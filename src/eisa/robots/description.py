@@ -107,6 +107,8 @@ class Arm(Model):
     max_joint_acceleration: PerJoint
     max_joint_jerk: Positive
     payload_kg: Positive
+    # By joint, a narrower range for plans: it keeps an elbow from straightening, and leaves force control its room.
+    planning_ranges: dict[Id, tuple[Number, Number]] = Field(default_factory=dict, exclude_if=lambda given: not given)
     # Where its tool holds a load when it is stowed, in the base's frame. By default near the configuration's place.
     carry_point_m: Triple | None = Field(default=None, exclude_if=lambda given: given is None)
     compliance: Literal["passive", "active"] = "passive"  # active: it may regulate a force, and yield to one
@@ -244,6 +246,16 @@ class RobotDescription(Model):
                 raise ValueError(f"the floor camera {name!r} needs a mobile `base`, no `arm`, and a name of its own")
         if self.base and self.base.assist_m and len(self.arms) != 1:
             raise ValueError(f"a base that assists carries one arm, not {len(self.arms)}")
+        return self
+
+    @model_validator(mode="after")
+    def _planning_ranges_fit(self) -> Self:
+        for part, arm in self.arms.items():
+            for name, (low, high) in arm.planning_ranges.items():
+                if name not in self.control_parts[part]:
+                    raise ValueError(f"{part!r} has no joint {name!r}; {suggest(name, self.control_parts[part])}")
+                if low >= high:
+                    raise ValueError(f"the planning range of {name!r} is {[low, high]}; give the lower end first")
         return self
 
     @model_validator(mode="after")

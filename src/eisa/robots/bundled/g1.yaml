@@ -67,12 +67,15 @@ simulation:
       max_joint_jerk: 300
       payload_kg: 1
       carry_point_m: [0.27, 0.1, 1.05]
+      planning_ranges: {left_elbow_joint: [-1.03, 1.05], left_wrist_yaw_joint: [-1.52, 1.52]}
       compliance: active
+      admittance: {gain_m_s_per_n: 0.0005, time_constant_s: 0.03, max_speed_m_s: 0.04}  # more gain rings with its legs
     right_arm:
       <<: *arm
       tcp: {body: right_wrist_yaw_link, position_m: [0.1274, 0.0714, -0.0284], quaternion_xyzw: [-0.582434, -0.400962, -0.582434, 0.400962]}
       home: [0.2, -0.25, 0, -0.3, 0, 0, 0]
       carry_point_m: [0.27, -0.1, 1.05]
+      planning_ranges: {right_elbow_joint: [-1.03, 1.05], right_wrist_yaw_joint: [-1.52, 1.52]}
   grippers:
     left_eef:
       kind: fingers
