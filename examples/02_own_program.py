@@ -1,4 +1,4 @@
-"""One program of your own on three robots. The weakest cannot lift the cube, and is refused before it moves."""
+"""One program of your own on four robots. Aloha needs both hands for the cube, and so101 is refused before it moves."""
 
 from pathlib import Path
 
@@ -9,6 +9,6 @@ steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": call} for call
 program = {"program_id": "tidy", "program": steps}
 scene = Path(__file__).with_name("scenes") / "heavy_cube.yaml"
 
-for robot in ("panda", "ur5e", "aloha"):
+for robot in ("panda", "ur5e", "aloha", "so101"):
     result = eisa.run(program, scene=scene, robot=robot)
     print(robot, result.status, result.error.message if result.error else f"in {result.sim_time_s:.1f} s")

@@ -54,7 +54,7 @@ def test_each_command_of_a_page_succeeds(page):
     ("example", "printed"),
     [
         ("01_run.py", "succeeded\n  share of its weight"),
-        ("02_own_program.py", "panda succeeded.*ur5e succeeded.*aloha refused"),
+        ("02_own_program.py", "panda succeeded.*ur5e succeeded.*aloha succeeded.*so101 refused"),
         ("03_sentence.py", "succeeded.*kitchen.html"),
         ("04_gymnasium.py", "reward of 1.0\nsucceeded"),
         ("05_dataset.py", "4 of 4.*4 replay.*4 grasps"),

@@ -10,6 +10,7 @@ from eisa.bench.oracle.two_hands import faults_of_carry
 from eisa.isa.errors import Code
 from eisa.isa.events import EventKind, State
 from eisa.planning.scene import PlanningScene
+from eisa.planning.stages.pair_pick import ChoosePairGrasp
 from tests.executor.rig import DOWN, Bench, box, carry, check, graph, node, pick, place, pose, q, scene_file, wait
 
 pytestmark = pytest.mark.slow
@@ -81,6 +82,38 @@ def test_what_is_too_heavy_for_one_hand_is_taken_by_two_rims_and_set_down():
     assert results[1].outputs["hold"] == "two grasps" and abs(results[1].outputs["squeeze_n"]) < 2
     x, _, z = bench.data.body("tray").xpos
     assert x > 0.1 and z == pytest.approx(0.08, abs=0.002)
+
+
+@pytest.mark.parametrize(("from_y", "to_y", "mass"), [(-0.1, 0.1, 1.0), (0.1, -0.1, 1.0), (-0.05, 0.12, 0.9)])
+def test_a_small_heavy_load_is_carried_clear_of_the_wrists_singularities(tmp_path, from_y, to_y, mass):
+    """Midway between the shoulders, the first hold that fits has a wrist go straight as the load rises."""
+    cube = box("cube", (0, from_y, 0.025), (0.025,) * 3, mass)
+    scene = scene_file(tmp_path, cube, box("plate", (0, to_y, 0.005), (0.06, 0.06, 0.005)))
+    result = eisa.do("put the cube on the plate", scene=scene, robot="aloha", out=tmp_path / "run", save_physics=True)
+    assert result.status == "succeeded" and not result.recoveries
+    record = Record(tmp_path / "run")
+    assert not Claims(on=[("cube", "plate")], together=["cube"]).faults(record)
+    wrists = [each for each in range(record.model.njnt) if record.model.joint(each).name.endswith("wrist_angle")]
+    heights_m = record.track[:, record.model.jnt_qposadr[record.model.body("cube").jntadr[0]] + 2]
+    assert np.abs(record.track[heights_m > 0.04][:, record.model.jnt_qposadr[wrists]]).min() > 0.1
+
+
+def test_hands_that_would_meet_at_their_standoffs_are_not_lined_up(monkeypatch):
+    approach = ChoosePairGrasp._approach
+
+    def crowded(stage, pair, side, target):
+        """As if each hand had backed away to the same place."""
+        hand = pair.hands[side]
+        middle = hand.tool.shifted((0, 0, 0.25) - hand.tool.position)
+        standoff, miss_m = hand.arm.solve(middle, hand.joints)
+        assert miss_m < 0.001
+        return approach(stage, pair, side, target)._replace(standoff=standoff)
+
+    monkeypatch.setattr(ChoosePairGrasp, "_approach", crowded)
+    monkeypatch.setattr(ChoosePairGrasp, "patience", 100)
+    error = Bench(STAND, carton(), robot="aloha").submit(graph(*pick("carton")))
+    assert error.code == Code.GOAL_IN_COLLISION and "with both hands lined up" in error.message
+    assert {name.split("/")[2] for name in error.details["pair"]} == {"left", "right"}
 
 
 def test_what_one_hand_can_take_is_left_to_one_unless_the_intent_is_support():

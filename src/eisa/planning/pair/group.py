@@ -17,7 +17,7 @@ from eisa.planning.collision_model import Parts
 from eisa.planning.group import GroupState, PathSegment, position_text
 from eisa.planning.ik import LINE_STEP_M, TURN_M
 from eisa.planning.pair.collision import PairChecker
-from eisa.planning.pair.kinematics import PairKinematics, between
+from eisa.planning.pair.kinematics import LEAST_LEVER_M, PairKinematics, between
 from eisa.planning.pair.path import plan_closed_path
 from eisa.planning.rejected_pose import unreached
 from eisa.planning.reshape import connect_reshaping
@@ -33,6 +33,7 @@ class PairState(GroupState):
     """
 
     partner: str = ""
+    least_lever_m: float = LEAST_LEVER_M
 
     @property
     def binding(self) -> str:
@@ -54,7 +55,7 @@ class PairState(GroupState):
         leader, follower = self.hands
         arms = [replace(hand, torso_still=self.torso_still).arm for hand in self.hands]
         relative = leader.load.grip @ follower.load.grip.inverse() if leader.load and follower.load else None
-        return PairKinematics(arms, len(self.state.torso), relative)
+        return PairKinematics(arms, len(self.state.torso), relative, self.least_lever_m)
 
     @property
     def limb(self) -> Limb:

@@ -6,13 +6,14 @@ from itertools import islice
 import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about, turn_between
-from eisa.planning.ik import EXACT, SNUG_RAD, TURN_M, Kinematics
+from eisa.planning.ik import EXACT, SNUG_RAD, TURN_M, Kinematics, error_weights
 from eisa.planning.whole_body.kinematics import WholeBodyKinematics
 
 BRANCHES = 2  # IK solutions of each arm that are tried for one pose
 OTHER_BRANCH_RAD = 2.5  # a joint that far from where it is could not get there with the chain closed
 RISES_M = (0.04, 0.08, 0.16, 0.28)  # of a path over the top
 BENDS = 4  # rounds in which two arms agree on their torso
+LEAST_LEVER_M = 0.012  # the least singular value of the Jacobian of an arm in a closed chain
 
 
 class PairKinematics(Kinematics):
@@ -20,12 +21,18 @@ class PairKinematics(Kinematics):
 
     `relative` is the follower's tool in the frame of the leader's. Without one, each query keeps that of its start.
     Only `solutions` and `bent_for` move the torso.
+
+    A closed chain keeps `least_lever_m` from the singularities of an arm with no spare joint. An exact plan may pass
+    through one, but with the load a hair off that plan, the wrist must whirl round and wrenches it out of the hold.
     """
 
-    def __init__(self, arms: Sequence[Kinematics], shared: int, relative: Transform | None = None) -> None:
+    def __init__(
+        self, arms: Sequence[Kinematics], shared: int, relative: Transform | None, least_lever_m: float
+    ) -> None:
         self.arms = arms
         self.shared = shared
         self.relative = relative
+        self._least_lever_m = least_lever_m
         self.lower = self.join(*(arm.lower for arm in arms))
         self.upper = self.join(*(arm.upper for arm in arms))
         self.home = self.join(*(arm.home for arm in arms))
@@ -58,7 +65,7 @@ class PairKinematics(Kinematics):
         if self.relative:
             return self
         leader, follower = self.tools(joints)
-        return PairKinematics(self.arms, self.shared, leader.inverse() @ follower)
+        return PairKinematics(self.arms, self.shared, leader.inverse() @ follower, self._least_lever_m)
 
     def solve(
         self, target: Transform, seed: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
@@ -76,7 +83,7 @@ class PairKinematics(Kinematics):
             options = self._alone(side, near).solutions(targets[side], own[self.shared :])
             found.append(_on_branch(islice(options, BRANCHES), own[self.shared :]))
         joints = np.concatenate([near[: self.shared], *(own for own, _ in found)])
-        miss_m = max(miss_m for _, miss_m in found)
+        miss_m = max(self._singular_miss_m(joints), *(miss_m for _, miss_m in found))
         yield joints, miss_m if miss_m >= EXACT else self._miss_halfway_m(near, joints)
         if (bent := self.bent_for(targets, near)) is not None:
             yield bent, 0.0
@@ -126,7 +133,17 @@ class PairKinematics(Kinematics):
     def _each_to(self, targets: Sequence[Transform], seed: Array) -> tuple[Array, float]:
         seeds = enumerate(self.split(seed))
         solved = [self._alone(side, seed).solve(targets[side], own[self.shared :]) for side, own in seeds]
-        return np.concatenate([seed[: self.shared], *(own for own, _ in solved)]), max(miss_m for _, miss_m in solved)
+        joints = np.concatenate([seed[: self.shared], *(own for own, _ in solved)])
+        return joints, max(self._singular_miss_m(joints), *(miss_m for _, miss_m in solved))
+
+    def _singular_miss_m(self, joints: Array) -> float:
+        """A token miss if the chain is closed and this posture is too near a singularity, and else zero."""
+        for side, own in enumerate(self.split(joints)):
+            if self.relative and len(own) - self.shared == 6:
+                jacobian = self._alone(side, joints).jacobian(own[self.shared :]) * error_weights(TURN_M)
+                if np.linalg.svd(jacobian, compute_uv=False)[-1] < self._least_lever_m:
+                    return 10 * EXACT
+        return 0.0
 
     def _targets(self, target: Transform, joints: Array) -> tuple[Transform, Transform]:
         relative = self.closed_at(joints).relative

@@ -13,7 +13,7 @@ from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import AllOf, Grasped
 from eisa.isa.references import BOTH_HANDS_SELECTOR, EntityRef
-from eisa.planning.collision import OVERLAP_M, CollisionChecker
+from eisa.planning.collision import ARMS_M, OVERLAP_M, CollisionChecker
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.jaws import clear_gap_m
 from eisa.planning.pair.group import PairState
@@ -171,6 +171,7 @@ class ChoosePairGrasp(TargetStage):
             after = after.after(
                 after.hands[side].shaped(target.grasp.synergy).opened(target.gap_m).with_grasp_target(target)
             )
+        _check_apart(after)
         self._pick.gripped(_holding(after.at(straight_in(after)[-1])))
         goal = AllOf(of=tuple(tool_at(hand, self._pick.entity) for hand in after.hands))
         transit = partial(pair.connect_each, standoff, targets)
@@ -202,6 +203,15 @@ def _torsos(pair: PairState, *targets: GraspTarget) -> Iterator[PairState]:
     ]
     if (joints := pair.arm.bent_for(tools, pair.joints)) is not None:
         yield pair.at(joints)
+
+
+def _check_apart(pair: PairState) -> None:
+    """Raises unless the arms are clear of each other. Each one's posture was found as if the other were not there."""
+    leader, follower = pair.hands
+    names = pair.scene.collider.names
+    checker = leader.checker().ignore_stance().allow(names, names, -math.inf)
+    if hit := checker.allow(leader.limb.roving, follower.limb.roving, ARMS_M).collision(leader.joints):
+        raise hit.failure(Code.GOAL_IN_COLLISION, "with both hands lined up")
 
 
 def straight_in(pair: PairState) -> Array:
